@@ -1,0 +1,1 @@
+"""A memory for AI agents that work for months in a fab, a plant or a network."""
