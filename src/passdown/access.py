@@ -20,14 +20,18 @@ class Principal:
 OWNER = Principal(owner=True)
 
 
+def may_read(principal: Principal, private_to: str | None) -> bool:
+    return principal.owner or private_to is None or private_to == principal.user
+
+
 def mask(
     principal: Principal, records: Iterable[Record], personal: Callable[[Fact], bool] = lambda fact: False
 ) -> list[Record]:
     """The records that the principal may see. `personal` tells whether a fact is part of somebody's profile."""
 
-    def visible(record: Record) -> bool:
+    def private_to(record: Record) -> str | None:
         if isinstance(record, Memory):
-            return record.user is None or record.user == principal.user
-        return record.subject == principal.user or not personal(record)
+            return record.user
+        return record.subject if personal(record) else None
 
-    return [record for record in records if principal.owner or visible(record)]
+    return [record for record in records if may_read(principal, private_to(record))]

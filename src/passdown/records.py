@@ -10,7 +10,8 @@ When = datetime | date | str
 
 KINDS = ("episode", "knowledge", "summary", "insight")
 ORIGINS = ("user", "model", "tool", "import")
-STATES = ("active", "dormant", "retired")
+STATES = ("active", "dormant", "retired", "scheduled")
+"""`scheduled` is a keyed memory whose time has not come."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,10 @@ class Location:
     page: int | None = None
     section: str | None = None
     sheet: str | None = None
+
+    def stored(self) -> dict[str, Any]:
+        """The fields that have a value."""
+        return {name: value for name in self.__match_args__ if (value := getattr(self, name)) is not None}
 
     def __str__(self) -> str:
         return (

@@ -10,6 +10,7 @@ from typing import Any
 
 from passdown.errors import InvalidInput
 from passdown.text.folding import key
+from passdown.text.vocabulary import Vocabulary
 
 BUILT_IN = Path(__file__).parent
 _MAX_EXTENDS = 8
@@ -52,6 +53,11 @@ class Pack:
     @property
     def synonyms(self) -> list[list[str]]:
         return self.data.get("synonyms", [])  # type: ignore[no-any-return]
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        """Its IDs and synonyms, before a store adds its own."""
+        return Vocabulary(self.table("ids"), self.synonyms)
 
     @cached_property
     def personal_attributes(self) -> frozenset[str]:

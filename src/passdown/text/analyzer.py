@@ -69,6 +69,12 @@ def joined_terms(text: str) -> str:
     return "".join(map(_memo.__getitem__, text.split()))
 
 
+def holds_literally(text: str, wanted: str) -> bool:
+    """Whether the text has these very characters, other than inside a longer word."""
+    before, after = ("(?<![a-z])" * wanted[:1].isalpha(), "(?![a-z])" * wanted[-1:].isalpha())
+    return wanted in text and re.search(before + re.escape(wanted) + after, text) is not None
+
+
 def _term(found: str, kind: str | None) -> tuple[str, str]:
     if len(found) > _LONGEST_TERM:
         return f"{found[:40]}~{zlib.crc32(found.encode()):x}", "code"

@@ -1,5 +1,7 @@
 """Words that carry grammar and no subject matter."""
 
+import re
+
 
 def _words(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
@@ -23,3 +25,9 @@ CHINESE = _words(
     这个 那个 这些 那些 可以 应该 以及 关于"""
 )
 """Chinese words that only frame a question."""
+
+RECENCY = re.compile(
+    r"(?<![a-z])(?:last|latest|recent(?:ly)?|previous(?:ly)?)(?: time)?(?![a-z])|上一?次|上回|最近一?次?|最后一次|最新",
+    re.IGNORECASE,
+)
+"""Wording that asks for the newest match, and is not something that a match has to say."""

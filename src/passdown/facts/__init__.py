@@ -1,0 +1,1 @@
+"""Exact values on two time axes."""

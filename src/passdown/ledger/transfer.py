@@ -1,0 +1,131 @@
+"""Export is the ledger as JSON Lines, and restore is its replay."""
+
+import io
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TextIO
+
+from sqlalchemy import delete, select
+
+from passdown import checks, files
+from passdown.errors import Conflict, InvalidInput
+from passdown.ledger import chain
+from passdown.ledger.chain import Event, Head
+from passdown.ledger.log import Log, in_order, put
+from passdown.ledger.verification import Walk
+from passdown.storage import tables
+from passdown.storage.database import Transaction, mine
+
+EXPORT_FORMAT = 1
+SET_UP = "declaration.set_up"
+"""The kind of the events that opening a store writes. A store with no others is still empty."""
+
+_BATCH_EVENTS, _BATCH_CHARACTERS = 2000, 8_000_000
+_FIRST_BYTES = b'{"passdown_export"'
+_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")  # JSON allows these bare, but many readers end a line at them
+_FIELDS = Event._fields[1:]
+_ANY_CONTENT = select(tables.events.c.seq).where(mine(tables.events), tables.events.c.kind != SET_UP).limit(1)
+
+
+def export(log: Log, to: str | os.PathLike[str] | TextIO) -> Head:
+    """Write a line that names the head, then a line for each event. A file appears whole or not at all."""
+    if isinstance(to, str | os.PathLike):
+        path = Path(to)
+        if path.is_file() and path.stat().st_size:
+            with path.open("rb") as existing:
+                if existing.read(len(_FIRST_BYTES)) != _FIRST_BYTES:
+                    raise Conflict(f"{path} exists and is not an earlier export, so it was not overwritten")
+        with files.replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+            return export(log, file)
+    with log.database.read() as transaction:
+        head = log.head()
+        to.write(checks.to_json({"passdown_export": EXPORT_FORMAT, "head": str(head)}) + "\n")
+        for row in in_order(transaction, tables.events):
+            header = {name: value for name, value in zip(_FIELDS, row[1:], strict=True) if name != "body"}
+            line = f'{checks.to_json(header)[:-1]},"body":{row.body or "null"}}}'
+            to.write(_LINE_BREAKS.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n")
+    return head
+
+
+def restore(log: Log, source: str | os.PathLike[str] | TextIO) -> Head:
+    """Replay an export into an empty tenant: all of it, verified, or none."""
+    if not isinstance(source, str | os.PathLike):
+        return _replay(log, source, "the export")
+    try:
+        with Path(source).open("rb") as file:
+            # A Windows shell saves redirected output as UTF-16.
+            encoding = json.detect_encoding(file.peek(4)[:4])
+            return _replay(log, io.TextIOWrapper(file, encoding), os.fspath(source))
+    except OSError as error:
+        raise InvalidInput(f"cannot read {os.fspath(source)}: {error.strerror}") from None
+    except UnicodeError:
+        raise InvalidInput(f"{os.fspath(source)} is not a passdown export: it is not Unicode text") from None
+
+
+def _replay(log: Log, lines: Iterable[str], name: str) -> Head:
+    numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    expected = _promised_head(next(numbered, (1, ""))[1], name)
+    walk = Walk()
+    with log.database.write() as transaction:
+        _clear(transaction, log.database.name)
+        batch: list[tuple[Event, Mapping[str, Any] | None]] = []
+        size = 0
+        for number, line in numbered:
+            try:
+                batch.append(_read(line, transaction.tenant, walk))
+            except (ValueError, KeyError, TypeError, RecursionError) as error:
+                cause = error if isinstance(error, InvalidInput) else "it is not a whole event"
+                raise InvalidInput(f"{name}, line {number}: {cause}. Nothing was restored") from None
+            size += len(line)
+            if len(batch) >= _BATCH_EVENTS or size >= _BATCH_CHARACTERS:
+                put(transaction, batch)
+                batch, size = [], 0
+        put(transaction, batch)
+        if walk.head != expected or not walk.head.seq:
+            raise InvalidInput(
+                f"{name} is cut short or altered: it ends at event {walk.head.seq}, "
+                f"not at the head that it names ({expected.seq}). Nothing was restored"
+            )
+        for seq, reason in walk.unaccounted():
+            raise InvalidInput(f"{name}, event {seq}: {reason}. Nothing was restored")
+    return walk.head
+
+
+def _promised_head(line: str, name: str) -> Head:
+    try:
+        first = json.loads(line)
+        version, head = int(first["passdown_export"]), str(first["head"])
+    except (ValueError, KeyError, TypeError, RecursionError, OverflowError):
+        raise InvalidInput(f"{name} is not a passdown export; to read records from it, use import") from None
+    if version > EXPORT_FORMAT:
+        raise InvalidInput(f"{name} has export format {version}, newer than this passdown reads; upgrade passdown")
+    return Head.parse(head)
+
+
+def _clear(transaction: Transaction, store: str) -> None:
+    if transaction.first(_ANY_CONTENT):
+        raise Conflict(f"{store} already holds records for tenant {transaction.tenant}; restore into a new store")
+    for table in (tables.events, tables.declarations):
+        transaction.run(delete(table).where(mine(table)))
+
+
+def _read(line: str, tenant: str, walk: Walk) -> tuple[Event, Mapping[str, Any] | None]:
+    given = json.loads(line)
+    body = given["body"]
+    given["body"] = None if body is None else checks.to_json(body)
+    event = Event(tenant, *(given[field] for field in _FIELDS))
+    _check_types(tables.events, event)
+    if reason := walk.step(event):
+        raise InvalidInput(f"event {walk.head.seq + 1} does not verify: {reason}")
+    if body is not None:
+        _check_types(chain.table_of(event.kind), chain.state_row(event, dict(body)))
+    return event, body
+
+
+def _check_types(table: Any, row: Iterable[Any]) -> None:
+    for column, value in zip(table.columns, row, strict=True):
+        if not (column.nullable if value is None else type(value) is column.type.python_type):
+            raise InvalidInput(f"its {column.name} is missing or of the wrong type")

@@ -1,0 +1,1 @@
+"""Remembered text: its identity, its versions and its state."""

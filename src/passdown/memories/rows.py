@@ -1,0 +1,54 @@
+"""A row of the memories table as a record, or as the body of its next event."""
+
+import json
+
+from passdown.memories.drafts import Body
+from passdown.records import Location, Memory
+from passdown.storage.database import Row
+from passdown.storage.tables import memories
+from passdown.text.times import Calendar
+
+_COLUMNS = [(column.name, "json" in column.info) for column in memories.columns][4:]
+
+
+def body_of(row: Row) -> Body:
+    return {
+        name: json.loads(value) if is_json else value
+        for (name, is_json), value in zip(_COLUMNS, row[4:], strict=True)
+        if value is not None
+    }
+
+
+def number_of(memory_id: str) -> int:
+    """The number of the event that first wrote the memory. IDs sort in that order."""
+    return int(memory_id[1:9], 16)
+
+
+def memory(body: Body, recorded: int, author: str | None, state: str, calendar: Calendar) -> Memory:
+    get = body.get
+    return Memory(
+        id=body["id"],
+        text=body["text"],
+        at=calendar.show(body["at"]),
+        recorded_at=calendar.show(recorded),
+        about=tuple(get("about", ())),
+        ref=get("ref"),
+        source=get("source"),
+        key=get("key"),
+        kind=body["kind"],
+        user=get("owner"),
+        author=author,
+        thread=get("thread"),
+        position=get("position"),
+        speaker=get("speaker"),
+        origin=body["origin"],
+        importance=get("importance"),
+        meta=get("meta", {}),
+        version=body["version"],
+        state=state,
+        pinned="pinned" in body,
+        dated="undated" not in body,
+        evidence="hearsay" not in body,
+        derived_from=tuple(get("derived_from", ())),
+        location=Location(**body["location"]) if "location" in body else None,
+    )

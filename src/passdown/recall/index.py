@@ -1,0 +1,198 @@
+"""Keeping one process's view of a tenant's index level with the ledger."""
+
+import itertools
+import threading
+import weakref
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import bindparam
+
+from passdown.errors import Error, Unavailable
+from passdown.ledger.log import Log
+from passdown.memories.states import EVERYTHING, IS_CURRENT
+from passdown.recall import sealed
+from passdown.recall.documents import SOURCE_ROWS, Document, document
+from passdown.recall.folder import Folder
+from passdown.recall.sealed import LAYOUT, Checkpoint, Sealed
+from passdown.recall.tail import Tail
+from passdown.recall.view import View
+from passdown.storage.tables import memories
+from passdown.text.times import LATEST
+
+# A commit costs as much as scoring a few hundred documents in memory a few dozen times.
+TAIL_DOCUMENTS, TAIL_TERMS = 256, 30_000
+BUSY_TAIL = 40
+"""How many times longer the tail may grow while another process holds the index, before a reader waits."""
+OPEN_VIEWS = 32
+"""Per process. Each costs a thread and some mapped files; the least recently used is reopened when needed."""
+
+_PAGE = 2000
+_AFTER = (
+    SOURCE_ROWS.where(memories.c.seq > bindparam("after"), IS_CURRENT).order_by(memories.c.seq).limit(bindparam("most"))
+)
+
+_open: OrderedDict[int, "weakref.ref[Index]"] = OrderedDict()
+_open_lock = threading.Lock()
+
+
+class Index:
+    """Never use it from inside a write: it would follow events that may yet be rolled back."""
+
+    def __init__(self, log: Log, root: Path | None, wait: float) -> None:
+        self._log, self._wait = log, wait
+        self._folder = Folder(root, log.database.tenant) if root else None
+        self._lock = threading.RLock()
+        self._view: View | None = None
+        self._trouble: str | None = None
+        """Why the sealed part is in memory although there is a folder for it."""
+
+    @contextmanager
+    def view(self) -> Iterator[View]:
+        """The index with every committed write. It does not change until the block ends."""
+        with self._lock:
+            view = self._view
+            if view is None or not self._follow(view):
+                view = self._view = self._load(view)
+            self._touch()
+            yield view
+
+    def rebuild(self) -> None:
+        """Index everything afresh, dropping what was replaced or erased. Readers go on with the old generation."""
+        if self._folder:
+            try:
+                with self._folder.locked(self._wait), self._log.database.read():
+                    view = self._seal(None, self._folder)
+            except Error:
+                raise
+            except (OSError, ValueError) as error:
+                raise Unavailable(f"cannot rebuild the index in {self._folder.path}: {error}") from error
+        else:
+            with self._log.database.read():
+                view = self._seal(None, None)
+        with self._lock:
+            self._view, self._trouble = view, None
+            self._touch()
+
+    def health(self) -> tuple[dict[str, Any], dict[str, str]]:
+        """Its figures, and what is wrong with it."""
+        view = self._view
+        head = self._log.head()
+        stored = view.sealed if view else self._folder and self._folder.open()
+        sealed_to = stored.checkpoint.head.seq if stored and self._fits(stored) else 0
+        figures = {
+            "folder": self._folder and str(self._folder.path),
+            "generation": self._folder.generation() if self._folder else 0,
+            "sealed_to": sealed_to,
+            "lag": max(head.seq - (view.head.seq if view else sealed_to), 0),
+        }
+        return figures, {"index": self._trouble} if self._trouble else {}
+
+    def close(self) -> None:
+        with self._lock:
+            self._view = None
+        with _open_lock:
+            _open.pop(id(self), None)
+
+    def _follow(self, view: View, stretch: int = 1) -> bool:
+        """Bring the view up to the head, if its tail has room and it still describes this ledger."""
+        with self._log.database.read():
+            head = self._log.head()
+            if head == view.head:
+                return True
+            if self._log.last_erasure() != view.erasure or not self._log.holds(view.head):
+                return False
+            room, terms = TAIL_DOCUMENTS * stretch - view.tail.size(), TAIL_TERMS * stretch - view.tail.length
+            added: list[Document] = []
+            for each in self._documents(view.head.seq, TAIL_DOCUMENTS + 1):
+                terms -= each.traits.length
+                if len(added) >= room or terms < 0:
+                    return False
+                added.append(each)
+        for each in added:
+            view.tail.add(each)
+        view.head = head
+        return True
+
+    def _load(self, old: View | None) -> View:
+        folder = self._folder
+        if folder is None or self._trouble:
+            return self._in_memory(old)
+        # Opened before the ledger is read, so that the checkpoint is never ahead of the snapshot.
+        stored = folder.open()
+        view = self._resume(stored) if stored or not folder.occupied() else None
+        if view and self._follow(view):
+            return view
+        try:
+            with ExitStack() as stack:
+                try:
+                    stack.enter_context(folder.locked(0))
+                except TimeoutError:
+                    if (behind := old or view) and self._follow(behind, BUSY_TAIL):
+                        return behind
+                    stack.enter_context(folder.locked(self._wait))
+                stored = folder.open()
+                with self._log.database.read():
+                    return self._seal(stored, folder)
+        except Error:
+            raise
+        except TimeoutError:
+            return self._in_memory(None)
+        except (OSError, ValueError) as error:  # tantivy reports I/O as ValueError
+            self._trouble = f"cannot write to {folder.path} ({error}); the index is rebuilt in memory by each process"
+            return self._in_memory(None)
+
+    def _in_memory(self, old: View | None) -> View:
+        with self._log.database.read():
+            return self._seal(old.sealed if old else None, None)
+
+    def _fits(self, stored: Sealed) -> bool:
+        """An index is of no use after an erasure, or to any ledger but the one that it was built from."""
+        mark = stored.checkpoint
+        return mark.layout == LAYOUT and mark.erasure == self._log.last_erasure() and self._log.holds(mark.head)
+
+    def _resume(self, stored: Sealed | None) -> View | None:
+        """A view at the checkpoint, or at the ledger's start."""
+        with self._log.database.read():
+            if stored and not self._fits(stored):
+                return None
+            return View((stored.checkpoint if stored else Checkpoint()).head, self._log.last_erasure(), stored, Tail())
+
+    def _seal(self, stored: Sealed | None, folder: Folder | None) -> View:
+        """A view at the head, sealing whatever does not fit in a tail. Call it inside a read, with the lock."""
+        if stored and not self._fits(stored):
+            stored = None
+        view = self._resume(stored)
+        if view and self._follow(view):
+            if folder and not stored:
+                folder.publish(None)
+            return view
+        place = folder.fresh() if folder and not stored else None
+        index, start = (stored.index, stored.checkpoint) if stored else (sealed.create(place), Checkpoint())
+        head, erasure = self._log.head(), self._log.last_erasure()
+        stored = sealed.extend(index, start, self._documents(start.head.seq, _PAGE), head, erasure)
+        if folder and place:
+            folder.publish(place)
+        return View(head, erasure, stored, Tail())
+
+    def _documents(self, after: int, page: int) -> Iterator[Document]:
+        while True:
+            with self._log.database.read() as transaction:
+                rows = transaction.rows(_AFTER, after=after, most=page, known_at=LATEST, upto=EVERYTHING)
+            yield from map(document, rows)
+            if len(rows) < page:
+                return
+            after = rows[-1].seq
+
+    def _touch(self) -> None:
+        if self._folder is None or self._trouble:
+            return
+        with _open_lock:
+            _open[id(self)] = weakref.ref(self)
+            _open.move_to_end(id(self))
+            for address in list(itertools.islice(_open, max(len(_open) - OPEN_VIEWS, 0))):
+                if other := _open.pop(address)():
+                    other._view = None  # a search under way keeps its own reference

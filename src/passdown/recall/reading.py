@@ -1,0 +1,63 @@
+"""One read of the index under a caller's filters, with the database having the last word on every memory."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from sqlalchemy import bindparam, select
+
+from passdown.memories.rows import number_of
+from passdown.memories.states import EVERYTHING, IS_CURRENT, Viewpoint
+from passdown.recall.documents import CLAIM, SOURCE_ROWS, Document, Traits, document
+from passdown.recall.filters import Filters
+from passdown.recall.search import Sieve
+from passdown.recall.tail import Tail
+from passdown.recall.view import View
+from passdown.records import Memory
+from passdown.storage.database import Database, among, mine
+from passdown.storage.tables import memories
+from passdown.text.times import LATEST, Calendar
+
+_ROWS = select(memories).where(mine(memories), among(memories.c.seq))
+_DOCUMENTS = SOURCE_ROWS.where(among(memories.c.seq))
+_revision = memories.alias("revision")
+_REVISED = select(_revision.c.id).where(
+    mine(_revision), _revision.c.replaces.is_not(None), _revision.c.recorded > bindparam("known_at")
+)
+_EARLIER = SOURCE_ROWS.where(memories.c.id.in_(_REVISED), IS_CURRENT)
+_MOST_HOLDERS = 200
+
+
+class Reading:
+    def __init__(self, database: Database, calendar: Calendar, view: View, filters: Filters) -> None:
+        self._database, self._filters = database, filters
+        self._viewpoint = Viewpoint(database, calendar, filters.moment, filters.known_at, view.head.seq)
+        self._fetched: dict[int, Memory | None] = {}
+        self._holders: dict[str, int] = {}
+        self.view = view
+        if filters.known_at != LATEST:
+            with database.read() as transaction:
+                rows = transaction.rows(_EARLIER, known_at=filters.known_at, upto=EVERYTHING)
+            self.view = replace(view, earlier=Tail(document(row) for row in rows if row.seq <= view.head.seq))
+
+    @property
+    def sieve(self) -> Sieve:
+        """The caller's filters, narrowed by the keys that this read has found to be held by another memory."""
+        return replace(self._filters.sieve, holders=dict(self._holders)) if self._holders else self._filters.sieve
+
+    def memories(self, candidates: Iterable[Traits], *, standing: bool = True) -> list[Memory | None]:
+        """Each candidate's memory, or None if it was erased or is not wanted after all."""
+        numbers = [traits.seq for traits in candidates]
+        if missing := [seq for seq in numbers if seq not in self._fetched]:
+            with self._database.read() as transaction:
+                for row in transaction.among(_ROWS, missing):
+                    memory = self._viewpoint.memory(row)
+                    lapsed = standing and memory.state in ("retired", "scheduled")
+                    self._fetched[row.seq] = memory if self._filters.admits(memory) and not lapsed else None
+                    if lapsed and row.claim and len(self._holders) < _MOST_HOLDERS:
+                        holder = self._viewpoint.holder(row.claim)
+                        self._holders[CLAIM + row.claim] = number_of(holder) if holder else 0
+        return [self._fetched.get(seq) for seq in numbers]
+
+    def documents(self, candidates: Iterable[Traits]) -> list[Document]:
+        with self._database.read() as transaction:
+            return [document(row) for row in transaction.among(_DOCUMENTS, [traits.seq for traits in candidates])]

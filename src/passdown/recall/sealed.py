@@ -1,0 +1,175 @@
+"""The bulk of the documents, in a tantivy index that is fed our own terms."""
+
+import json
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import tantivy
+from tantivy import FieldType, Occur, Order, Query
+
+from passdown.checks import to_json
+from passdown.ledger.chain import Head
+from passdown.recall import documents
+from passdown.recall.documents import EVERY, PRIVATE, RETIRED, USER, Document, Traits
+from passdown.recall.search import Clause, Need, Scored, Sieve, idf
+from passdown.text import analyzer
+from passdown.text.vocabulary import Form
+
+LAYOUT = f"{documents.VERSION}.{analyzer.VERSION}"
+
+_CHECKPOINT = "#?checkpoint"
+_WRITER_BYTES = 64_000_000
+_FIELDS = (*Traits._fields, "words", "tags", "recorded", "until")
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_text_field("words", tokenizer_name="whitespace", index_option="freq")
+    builder.add_text_field("tags", tokenizer_name="raw", index_option="basic")
+    builder.add_bytes_field("checkpoint", stored=True)
+    for name in (*Traits._fields, "recorded", "until"):
+        builder.add_integer_field(name, fast=True, indexed=name == "number")
+    return builder.build()
+
+
+SCHEMA = _schema()
+
+
+class Checkpoint(NamedTuple):
+    """How far an index has followed which ledger. It is a document, so it commits with the others."""
+
+    head: Head = Head()
+    erasure: int = 0
+    documents: int = 0
+    length: int = 0
+    layout: str = LAYOUT
+
+
+def create(folder: Path | None) -> tantivy.Index:
+    return _manual(tantivy.Index(SCHEMA, str(folder) if folder else None))
+
+
+def reopen(folder: Path) -> tantivy.Index:
+    return _manual(tantivy.Index.open(str(folder)))
+
+
+def _manual(index: tantivy.Index) -> tantivy.Index:
+    index.config_reader("manual")
+    return index
+
+
+def extend(index: tantivy.Index, start: Checkpoint, added: Iterable[Document], head: Head, erasure: int) -> "Sealed":
+    """Add documents and commit. The writer is closed again: each open one costs threads and memory."""
+    count, length = start.documents, start.length
+    writer = index.writer(_WRITER_BYTES, 1)
+    try:
+        for document in added:
+            if document.replaces and start.documents:
+                writer.delete_documents_by_term("number", document.traits.number)
+            writer.add_json(to_json(dict(zip(_FIELDS, (*document.traits, *document[1:5]), strict=True))))
+            count, length = count + 1, length + document.traits.length
+        writer.delete_documents_by_term("tags", _CHECKPOINT)
+        marker = tantivy.Document(tags=_CHECKPOINT)
+        marker.add_bytes("checkpoint", to_json([str(head), erasure, count, length, LAYOUT]).encode())
+        writer.add_document(marker)
+        writer.commit()
+    finally:
+        writer.wait_merging_threads()
+    index.reload()
+    return Sealed(index)
+
+
+class Sealed:
+    """An index as of one commit."""
+
+    def __init__(self, index: tantivy.Index) -> None:
+        self.index = index
+        self._searcher = searcher = index.searcher()
+        self.frequency = lru_cache(4096)(lambda term: searcher.doc_freq(_field(term), term))
+        found = searcher.search(_term(_CHECKPOINT), 1).hits
+        if not found:
+            raise ValueError("the index has no checkpoint")
+        head, *rest = json.loads(searcher.doc(found[0][1])["checkpoint"][0])
+        self.checkpoint = Checkpoint(Head.parse(head), *rest)
+
+    def size(self) -> int:
+        return self.frequency(EVERY)
+
+    def best(self, clauses: list[Clause], sieve: Sieve, limit: int, average_length: float) -> list[Scored]:
+        scoring = [(Occur.Should, query) for clause in clauses if (query := self._scoring(clause)) is not None]
+        if not scoring:
+            return []
+        query = Query.boolean_query(scoring)
+        if conditions := self._conditions(sieve):
+            query = Query.boolean_query([(Occur.Must, query), *conditions])
+        hits = self._searcher.search(query, self._capped(limit), count=False).hits
+        return list(zip((score for score, _ in hits), self._traits(hits), strict=True))
+
+    def ordered(self, by: str, sieve: Sieve, limit: int, *, descending: bool) -> list[Traits]:
+        query = Query.boolean_query([(Occur.Must, _term(EVERY)), *self._conditions(sieve)])
+        order = Order.Desc if descending else Order.Asc
+        found = self._searcher.search(query, self._capped(limit), count=False, order_by_field=by, order=order)
+        return self._traits(found.hits)
+
+    def _capped(self, limit: int) -> int:
+        return min(limit, self.size() + 1)  # tantivy allocates for the limit
+
+    def _traits(self, hits: list[tuple[Any, tantivy.DocAddress]]) -> list[Traits]:
+        addresses = [address for _, address in hits]
+        columns = [self._searcher.fast_field_values(name, addresses) for name in Traits._fields]
+        return list(map(Traits._make, zip(*columns, strict=True)))
+
+    def _has(self, form: Form) -> bool:
+        return all(map(self.frequency, form))
+
+    def _scoring(self, clause: Clause) -> Query | None:
+        forms = [
+            Query.const_score_query(_all(form), weight) if clause.flat else self._weighted(form, weight)
+            for form, weight in clause.forms
+            if self._has(form)
+        ]
+        return Query.disjunction_max_query(forms) if len(forms) > 1 else next(iter(forms), None)
+
+    def _weighted(self, form: Form, weight: float) -> Query:
+        # tantivy multiplies by its own idf, which knows nothing of the tail or of synonyms: divide that out.
+        size = self.size() + self.frequency(_CHECKPOINT)
+        terms = [Query.boost_query(_term(term), weight / idf(self.frequency(term), size)) for term in form]
+        return terms[0] if len(terms) == 1 else Query.boolean_query([(Occur.Must, term) for term in terms])
+
+    def _conditions(self, sieve: Sieve) -> list[tuple[Occur, Query]]:
+        """Only those that can exclude something: a query without conditions skips most of its postings."""
+        musts = [self._need(need) for need in sieve.needs if not self._always(need)]
+        musts += [_range(name, *bounds) for name, bounds in sieve.ranges.items()]
+        nots = [_term(tag) for tag in sieve.without if self.frequency(tag)]
+        if self.frequency(PRIVATE):
+            nots.append(_term(PRIVATE).and_must_not_match(_term(USER + sieve.user)) if sieve.user else _term(PRIVATE))
+        if sieve.standing_at is not None and self.frequency(RETIRED):
+            nots.append(_term(RETIRED).and_must_match(_range("until", -(2**63), sieve.standing_at)))
+        for tag, holder in sieve.holders.items():
+            nots.append(_term(tag).and_must_not_match(Query.term_query(SCHEMA, "number", holder)))
+        return [(Occur.Must, Query.const_score_query(must, 0.0)) for must in musts] + [(Occur.MustNot, n) for n in nots]
+
+    def _always(self, need: Need) -> bool:
+        return any(len(form) == 1 and self.frequency(form[0]) == self.size() for form in need)
+
+    def _need(self, need: Need) -> Query:
+        forms = [(Occur.Should, _all(form)) for form in need if self._has(form)]
+        return Query.boolean_query(forms) if forms else Query.empty_query()
+
+
+def _field(term: str) -> str:
+    return "tags" if term[0] == "#" else "words"
+
+
+def _term(term: str) -> Query:
+    return Query.term_query(SCHEMA, _field(term), term, "basic" if term[0] == "#" else "freq")
+
+
+def _all(form: Form) -> Query:
+    return _term(form[0]) if len(form) == 1 else Query.boolean_query([(Occur.Must, _term(term)) for term in form])
+
+
+def _range(name: str, low: int, high: int) -> Query:
+    return Query.range_query(SCHEMA, name, FieldType.Integer, low, high) if low <= high else Query.empty_query()

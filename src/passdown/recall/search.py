@@ -1,0 +1,58 @@
+"""The one language in which both the sealed index and its tail are searched."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from passdown.recall.documents import Traits
+from passdown.text.vocabulary import Form
+
+Need = tuple[Form, ...]
+"""Met by a document that has every term of any one form."""
+
+Scored = tuple[float, Traits]
+
+# tantivy's constants, which the tail has to share.
+K1, B = 1.2, 0.75
+
+
+class Clause(NamedTuple):
+    """Scores the best of its forms that a document has: each term's weight, times its BM25 frequency factor."""
+
+    forms: tuple[tuple[Form, float], ...]
+    flat: bool = False
+    """Score a form's weight once, whatever the frequency and the length."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sieve:
+    """Which documents count."""
+
+    needs: tuple[Need, ...] = ()
+    without: tuple[str, ...] = ()
+    user: str | None = None
+    ranges: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    """Inclusive bounds on `at`, `number` and `recorded`."""
+    standing_at: int | None = None
+    """Leave out what had been retired by then."""
+    holders: Mapping[str, int] = field(default_factory=dict)
+    """Of the documents with one of these claim tags, only the one with this number counts."""
+
+
+class Part(Protocol):
+    """A set of documents that can be searched."""
+
+    def size(self) -> int: ...
+
+    def frequency(self, term: str) -> int: ...
+
+    def best(self, clauses: list[Clause], sieve: Sieve, limit: int, average_length: float) -> list[Scored]:
+        """The highest-scoring documents among those that any clause matches."""
+
+    def ordered(self, by: str, sieve: Sieve, limit: int, *, descending: bool) -> list[Traits]:
+        """The first documents by `at` or `number`."""
+
+
+def idf(frequency: int, size: int) -> float:
+    return math.log(1 + (max(size - frequency, 0) + 0.5) / (frequency + 0.5))

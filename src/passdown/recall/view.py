@@ -1,0 +1,79 @@
+"""The sealed index and its tail, searched as one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
+
+from passdown.ledger.chain import Head
+from passdown.recall.documents import Traits
+from passdown.recall.sealed import Sealed
+from passdown.recall.search import Clause, Part, Scored, Sieve, idf
+from passdown.recall.tail import Tail
+from passdown.text.vocabulary import Form
+
+_FAR = 2**62
+
+
+@dataclass
+class View:
+    """The current version of every memory as of `head`."""
+
+    head: Head
+    erasure: int
+    sealed: Sealed | None
+    tail: Tail
+    earlier: Tail = field(default_factory=Tail)
+    """For a read with `known_at`: the versions that were current then and are no longer."""
+
+    def size(self) -> int:
+        return self.tail.size() + (self.sealed.size() if self.sealed else 0)
+
+    def frequency(self, form: Form) -> int:
+        """At most how many documents have every term."""
+        return min(self.tail.frequency(term) + (self.sealed.frequency(term) if self.sealed else 0) for term in form)
+
+    def idf(self, frequency: int) -> float:
+        return idf(frequency, self.size())
+
+    def average_length(self) -> float:
+        """The sealed part's where there is one, since tantivy scores with its own."""
+        if self.sealed:
+            return self.sealed.checkpoint.length / (self.sealed.checkpoint.documents + 1) or 1.0
+        return self.tail.length / (self.tail.size() + 1) or 1.0
+
+    def best(self, clauses: list[Clause], sieve: Sieve, limit: int) -> list[Scored]:
+        average = self.average_length()
+        found = [
+            scored
+            for part, stale in self._parts()
+            for scored in part.best(clauses, sieve, limit + len(stale), average)
+            if scored[1].number not in stale
+        ]
+        return sorted(found, key=lambda scored: -scored[0])[:limit]
+
+    def ordered(self, by: str, sieve: Sieve, limit: int, *, descending: bool) -> list[Traits]:
+        found = [
+            traits
+            for part, stale in self._parts()
+            for traits in part.ordered(by, sieve, limit + len(stale), descending=descending)
+            if traits.number not in stale
+        ]
+        return sorted(found, key=attrgetter(by), reverse=descending)[:limit]
+
+    def newest(self, sieve: Sieve, limit: int) -> list[Traits]:
+        """By `at`, with ledger order breaking ties."""
+        found = self.ordered("at", sieve, limit + 1, descending=True)
+        if len(found) > limit and (edge := found[-1].at) == found[-2].at:
+            found = [traits for traits in found if traits.at > edge]
+            found += self.ordered("number", within(sieve, "at", edge, edge), limit - len(found), descending=True)
+        return sorted(found, key=attrgetter("at", "number"), reverse=True)[:limit]
+
+    def _parts(self) -> Iterator[tuple[Part, set[int]]]:
+        if self.sealed:
+            yield self.sealed, self.tail.replaced
+        yield from ((tail, set()) for tail in (self.tail, self.earlier) if tail.size())
+
+
+def within(sieve: Sieve, name: str, low: int = -_FAR, high: int = _FAR) -> Sieve:
+    was_low, was_high = sieve.ranges.get(name, (low, high))
+    return replace(sieve, ranges={**sieve.ranges, name: (max(low, was_low), min(high, was_high))})

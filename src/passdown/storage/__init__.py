@@ -1,0 +1,1 @@
+"""Tables, transactions and migrations: the only code that knows a SQL dialect."""

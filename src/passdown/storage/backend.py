@@ -1,0 +1,77 @@
+"""What a kind of database must provide. Everything else is written once, in SQLAlchemy Core."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Engine, Table
+
+from passdown.errors import Error
+
+NO_HASH = "0" * 64
+"""The head of an empty ledger."""
+
+
+class Backend(ABC):
+    name: str
+    """The target, fit to print: it holds no password."""
+    engine: Engine
+    """In autocommit mode: `begin`, `commit` and `rollback` issue their own statements."""
+    driver_error: type[Exception]
+
+    @abstractmethod
+    def begin(self, connection: Connection, tenant: str, *, write: bool) -> None:
+        """Start a transaction. A read sees one snapshot; a write waits for the tenant's other writers."""
+
+    @abstractmethod
+    def begin_migration(self, connection: Connection) -> None:
+        """Start a transaction that waits for any other migration."""
+
+    @abstractmethod
+    def commit(self, connection: Connection) -> None: ...
+
+    @abstractmethod
+    def rollback(self, connection: Connection) -> None:
+        """End the transaction, if there still is one."""
+
+    @abstractmethod
+    def insert(self, connection: Connection, table: Table, rows: Sequence[Sequence[Any]]) -> None:
+        """Add rows that hold every column in order, by the fastest way there is."""
+
+    @abstractmethod
+    def table_names(self, connection: Connection) -> set[str]: ...
+
+    @abstractmethod
+    def explain(self, error: BaseException) -> Error:
+        """The driver's error as one of ours."""
+
+    @abstractmethod
+    def index_folder(self) -> Path | None:
+        """Where indexes live unless the settings say otherwise. None keeps them in memory."""
+
+    @abstractmethod
+    def backup(self, path: Path) -> None:
+        """Copy the whole database, as of one moment, to a new file."""
+
+    def turn(self, *, write: bool) -> AbstractContextManager[object]:
+        """Held around a transaction, where this process's threads must take turns."""
+        return nullcontext()
+
+    def accept(self) -> None:  # noqa: B027 - optional
+        """Called once the database is known to be empty or ours, before anything is written."""
+
+    def scrub(self) -> None:  # noqa: B027 - optional
+        """Remove what deleted rows have left in the files, where that is possible."""
+
+    def weaknesses(self, connection: Connection) -> dict[str, str]:
+        """What works less well than it should, with the reason."""
+        return {}
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def driver(connection: Connection) -> Any:
+    return connection.connection.driver_connection

@@ -1,0 +1,106 @@
+"""Opening a target. Stores on the same database share one pool of connections, however many tenants there are."""
+
+import os
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import exc
+
+from passdown import checks
+from passdown.errors import InvalidInput, Unavailable
+from passdown.storage import schema
+from passdown.storage.backend import Backend
+from passdown.storage.sqlite import SQLite
+
+
+@dataclass
+class _Shared:
+    backend: Backend
+    leases: int = 0
+
+
+_shared: dict[object, _Shared] = {}
+_lock = threading.RLock()
+
+
+def is_url(target: str | os.PathLike[str]) -> bool:
+    return isinstance(target, str) and bool(re.match(r"[a-z][a-z0-9+]+://", target))
+
+
+@contextmanager
+def explained(backend: Backend) -> Iterator[Backend]:
+    """Turn the driver's errors into ours."""
+    try:
+        yield backend
+    except exc.DBAPIError as error:
+        raise backend.explain(error.orig or error) from error.orig
+    except exc.TimeoutError:
+        raise Unavailable(f"cannot use {backend.name}: every pooled connection has stayed busy") from None
+    except backend.driver_error as error:
+        raise backend.explain(error) from error
+
+
+class Lease:
+    """A share in a target's backend, whose format has been checked."""
+
+    def __init__(self, target: str | os.PathLike[str], wait: float) -> None:
+        if not isinstance(target, str | os.PathLike):
+            raise InvalidInput(f"target must be a path, ':memory:' or a URL, not {type(target).__name__}")
+        checks.text(os.fspath(target), "target")
+        with _lock:
+            shared = _shared.get(_identity(target, wait)) or _Shared(_create(target, wait))
+            shared.leases += 1
+        self._shared: _Shared | None = shared
+        self._name = shared.backend.name
+        try:
+            with explained(shared.backend) as backend:
+                schema.prepare(backend)
+        except BaseException:
+            self.release()
+            raise
+        with _lock:
+            if identity := _identity(target, wait):
+                _shared.setdefault(identity, shared)
+
+    @property
+    def backend(self) -> Backend:
+        if self._shared is None:
+            raise Unavailable(f"the store {self._name} is closed")
+        return self._shared.backend
+
+    def release(self) -> None:
+        with _lock:
+            shared, self._shared = self._shared, None
+            if shared is None:
+                return
+            shared.leases -= 1
+            if not shared.leases:
+                for identity in [identity for identity, each in _shared.items() if each is shared]:
+                    del _shared[identity]
+                shared.backend.close()
+
+
+def _identity(target: str | os.PathLike[str], wait: float) -> object:
+    """What two opens must have in common to share connections, or None. A replaced file is another database."""
+    if is_url(target):
+        return os.getpid(), wait, target
+    try:
+        found = None if target == ":memory:" else _path(target).stat()
+    except OSError:
+        return None
+    return found and (os.getpid(), wait, _path(target), found.st_dev, found.st_ino)
+
+
+def _path(target: str | os.PathLike[str]) -> Path:
+    return Path(target).expanduser().resolve()
+
+
+def _create(target: str | os.PathLike[str], wait: float) -> Backend:
+    if not is_url(target):
+        return SQLite(None if target == ":memory:" else _path(target), wait)
+    scheme = str(target).partition(":")[0]
+    raise InvalidInput(f"cannot open a {scheme}:// URL: give a path or ':memory:'")

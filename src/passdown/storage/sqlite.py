@@ -1,0 +1,129 @@
+"""SQLite: one file in WAL mode with synchronous=FULL, or memory."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, QueuePool, StaticPool, Table, create_engine
+
+from passdown.errors import Error, InvalidInput, Unavailable
+from passdown.storage.backend import NO_HASH, Backend, driver
+
+_REASONS = {
+    sqlite3.SQLITE_BUSY: "another process has kept it locked for too long",
+    sqlite3.SQLITE_FULL: "the disk is full",
+    sqlite3.SQLITE_READONLY: "the file or its folder is read-only",
+    sqlite3.SQLITE_CANTOPEN: "it cannot be opened; the file and its folder must both be writable",
+    sqlite3.SQLITE_IOERR: "the disk failed or is full",
+    sqlite3.SQLITE_CORRUPT: "the file is damaged; restore it from a backup",
+}
+
+
+class SQLite(Backend):
+    driver_error = sqlite3.Error
+
+    def __init__(self, path: Path | None, wait: float) -> None:
+        if path and not path.parent.is_dir():
+            raise InvalidInput(f"cannot open {path}: there is no folder {path.parent}")
+        if path and path.is_dir():
+            raise InvalidInput(f"cannot open {path}: it is a folder, and a store is a file")
+        self.name = str(path or ":memory:")
+        self._path, self._wait = path, wait
+        self._turns = threading.RLock()
+        pool: dict[str, Any] = {"poolclass": QueuePool, "max_overflow": -1} if path else {"poolclass": StaticPool}
+        self.engine = create_engine(
+            "sqlite://", creator=self._connect, isolation_level="AUTOCOMMIT", pool_reset_on_return=None, **pool
+        )
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self.name, timeout=self._wait, isolation_level=None, check_same_thread=False)
+        try:
+            connection.executescript("PRAGMA synchronous=FULL; PRAGMA journal_size_limit=67108864;")
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+    def accept(self) -> None:
+        # Switching to WAL does not use the busy handler, and processes that create a store together all try it.
+        deadline = time.monotonic() + self._wait
+        with self.engine.connect() as connection:
+            while True:
+                try:
+                    driver(connection).execute("PRAGMA journal_mode=WAL").fetchall()
+                    return
+                except sqlite3.OperationalError as error:
+                    if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                        raise
+                    time.sleep(0.01)
+
+    def turn(self, *, write: bool) -> AbstractContextManager[object]:
+        # Memory has one connection. On a file, writers queue here rather than poll SQLite's lock.
+        return self._queue() if write or not self._path else nullcontext()
+
+    @contextmanager
+    def _queue(self) -> Iterator[None]:
+        if not self._turns.acquire(timeout=self._wait):
+            raise Unavailable(f"cannot use {self.name}: another thread has kept it locked for {self._wait:g} s")
+        try:
+            yield
+        finally:
+            self._turns.release()
+
+    def begin(self, connection: Connection, tenant: str, *, write: bool) -> None:
+        driver(connection).execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        if write:
+            driver(connection).execute("INSERT OR IGNORE INTO heads VALUES (?, 0, ?)", (tenant, NO_HASH))
+
+    def begin_migration(self, connection: Connection) -> None:
+        driver(connection).execute("BEGIN IMMEDIATE")
+
+    def commit(self, connection: Connection) -> None:
+        driver(connection).commit()
+
+    def rollback(self, connection: Connection) -> None:
+        driver(connection).rollback()
+
+    def insert(self, connection: Connection, table: Table, rows: Sequence[Sequence[Any]]) -> None:
+        driver(connection).executemany(_insert(table), rows)
+
+    def table_names(self, connection: Connection) -> set[str]:
+        return set(connection.exec_driver_sql("SELECT name FROM sqlite_master WHERE type = 'table'").scalars())
+
+    def explain(self, error: BaseException) -> Error:
+        if _code(error) == sqlite3.SQLITE_NOTADB:
+            return InvalidInput(f"{self.name} is not a passdown store: it is not a SQLite file")
+        reason = _REASONS.get(_code(error))
+        return Unavailable(f"cannot use {self.name}: " + (f"{reason} ({error})" if reason else str(error)))
+
+    def index_folder(self) -> Path | None:
+        return self._path and self._path.with_name(f"{self._path.name}.index")
+
+    def backup(self, path: Path) -> None:
+        with self.turn(write=False), self.engine.connect() as connection, closing(sqlite3.connect(path)) as copy:
+            driver(connection).backup(copy)
+
+    def scrub(self) -> None:
+        # secure_delete misses the copies that page splits left behind earlier; only a rewrite removes those.
+        with self._queue(), self.engine.connect() as connection:
+            driver(connection).execute("VACUUM")
+            deadline = time.monotonic() + self._wait
+            while driver(connection).execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                if time.monotonic() > deadline:
+                    raise Unavailable(f"a long read in another process keeps old pages in {self.name}-wal")
+                time.sleep(0.01)
+
+
+def _code(error: BaseException) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+@cache
+def _insert(table: Table) -> str:
+    columns = ", ".join(f'"{name}"' for name in table.columns.keys())  # noqa: SIM118 - not a dict
+    return f"INSERT INTO {table.name} ({columns}) VALUES ({', '.join('?' * len(table.columns))})"

@@ -1,0 +1,180 @@
+"""The one door to a store: wiring, and no logic."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self, TextIO, Unpack
+
+from passdown import checks, packs
+from passdown.errors import InvalidInput
+from passdown.ledger import transfer
+from passdown.ledger.chain import Head
+from passdown.ledger.ledger import Ledger
+from passdown.memories.drafts import Fields
+from passdown.memories.memories import Target
+from passdown.parts import Parts
+from passdown.records import FilterArguments, Hit, Memory, When
+from passdown.settings import Settings
+from passdown.text.times import zone_named
+
+_MAX_TENANT = 100
+
+
+def open(
+    target: str | os.PathLike[str],
+    *,
+    tenant: str = "default",
+    pack: str | os.PathLike[str] | None = None,
+    settings: Settings | None = None,
+    clock: Callable[[], datetime] | None = None,
+) -> "Store":
+    """Open a store, creating it if need be.
+
+    `target` is a path, ":memory:" or a postgresql:// URL. `pack` is a name or a folder; the store remembers it, and
+    a new store without one gets "general". `clock` returns the time, with a zone.
+    """
+    checks.text(tenant, "tenant", _MAX_TENANT)
+    if not isinstance(settings, Settings | None):
+        raise InvalidInput(f"settings must be a passdown.Settings, not {type(settings).__name__}")
+    settings = settings or Settings()
+    timezone = settings.timezone and str(zone_named(settings.timezone))
+    chosen = None if pack is None else packs.load(pack if isinstance(pack, str) else Path(pack))
+    parts = Parts(target, tenant, settings, clock or (lambda: datetime.now(UTC)))
+    try:
+        parts.glossary.set_up(timezone, chosen)
+    except BaseException:
+        parts.close()
+        raise
+    return Store(parts)
+
+
+class Store:
+    """One tenant's facts, memories and ledger. Threads may share it."""
+
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self.tenant = parts.database.tenant
+        self.facts = parts.facts
+        self.ledger = Ledger(parts.log, lambda stored: parts.glossary.current().calendar.show(stored))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._parts.close()
+
+    def now(self) -> datetime:
+        """The clock's time in the store's zone."""
+        return self._parts.glossary.current().calendar.now()
+
+    # Memories
+
+    def remember(self, text: str, **fields: Unpack[Fields]) -> Memory:
+        """Store a text. The same `ref` again is a no-op, or a new version if the content differs."""
+        return self._parts.memories.write([{"text": text, **fields}], numbered=False)[0].memory
+
+    def remember_many(self, memories: Iterable[Mapping[str, Any]]) -> list[Memory]:
+        """`remember` for mappings of its arguments: all of them, or none."""
+        return [written.memory for written in self._parts.memories.write(memories)]
+
+    def get(
+        self, memory: str | Memory, *, user: str | None = None, source: str | None = None, known_at: When | None = None
+    ) -> Memory:
+        """A memory by ID or ref, in whatever state. Raises `NotFound`."""
+        return self._parts.memories.get(Target(memory, user, source), known_at=known_at)
+
+    def versions(self, memory: str | Memory, *, user: str | None = None, source: str | None = None) -> list[Memory]:
+        """Every version of a memory, oldest first."""
+        return self._parts.memories.versions(Target(memory, user, source))
+
+    def correct(
+        self,
+        memory: str | Memory,
+        text: str | None = None,
+        *,
+        user: str | None = None,
+        source: str | None = None,
+        **changes: Any,
+    ) -> Memory:
+        """Write a new version with another text or other fields. A read with an earlier `known_at` sees the old."""
+        return self._parts.memories.correct(
+            Target(memory, user, source), changes if text is None else {"text": text, **changes}
+        )
+
+    def retire(
+        self, memory: str | Memory, *, at: When | None = None, user: str | None = None, source: str | None = None
+    ) -> Memory:
+        """Stop recalling a memory from `at`, by default now. A read about an earlier time still finds it."""
+        return self._parts.memories.retire(Target(memory, user, source), at=at)
+
+    def pin(
+        self, memory: str | Memory, pinned: bool = True, *, user: str | None = None, source: str | None = None
+    ) -> Memory:
+        """Mark a memory as one to keep in view, or remove the mark."""
+        return self._parts.memories.pin(Target(memory, user, source), pinned=pinned)
+
+    def recall(
+        self,
+        query: str | None = None,
+        *,
+        k: int = 10,
+        order: str = "relevance",
+        by: str = "memory",
+        **filters: Unpack[FilterArguments],
+    ) -> list[Hit]:
+        """The best k memories for a query, or the newest if there is no query.
+
+        `order="latest"` gives the newest of those that really match; `by="thread"` the best of each of k threads.
+        """
+        return self._parts.recall.search(query, filters, k=k, order=order, by=by)
+
+    def memories(self, *, state: str | None = None, **filters: Unpack[FilterArguments]) -> Iterator[Memory]:
+        """The current version of every memory, in the order they were first written."""
+        return self._parts.recall.listing(state, filters)
+
+    def sync(self) -> None:
+        """Finish indexing now, rather than at the next recall."""
+        with self._parts.index.view():
+            pass
+
+    def reindex(self) -> None:
+        """Rebuild the index from the database, giving back the space of what was replaced."""
+        self._parts.index.rebuild()
+
+    # Words
+
+    def alias(self, alias: str, entity: str) -> None:
+        """Declare another name for an entity. It reaches earlier facts and memories too."""
+        self._parts.glossary.alias(alias, entity)
+
+    def remove_alias(self, alias: str) -> None:
+        self._parts.glossary.remove_alias(alias)
+
+    def aliases(self) -> dict[str, str]:
+        return dict(self._parts.glossary.current().aliases)
+
+    def synonym(self, *words: str) -> None:
+        """Declare that these words or phrases mean the same."""
+        self._parts.glossary.synonyms(words)
+
+    def remove_synonym(self, word: str) -> None:
+        """Remove the store's own groups that hold this word."""
+        self._parts.glossary.remove_synonyms(word)
+
+    def synonyms(self) -> list[tuple[str, ...]]:
+        """The store's own groups, without the pack's."""
+        return list(self._parts.glossary.current().synonyms)
+
+    # The whole store
+
+    def export(self, to: str | os.PathLike[str] | TextIO) -> Head:
+        """Write this tenant's ledger as JSON Lines, to a path or an open file."""
+        return transfer.export(self._parts.log, to)
+
+    def restore(self, source: str | os.PathLike[str] | TextIO) -> Head:
+        """Replay an export into this tenant, which must hold no records. The head comes out unchanged."""
+        return transfer.restore(self._parts.log, source)
