@@ -1,18 +1,22 @@
 """The parts of one open store that the higher parts are built on."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
+from passdown import access
 from passdown.facts.facts import Facts
 from passdown.glossary import Glossary
 from passdown.ledger.log import Log
 from passdown.memories.memories import Memories
 from passdown.recall.index import Index
 from passdown.recall.recall import Recall
+from passdown.records import Fact
 from passdown.settings import Settings
 from passdown.storage.database import Database
+from passdown.text.folding import key
 from passdown.text.times import Calendar, zone_named
 
 
@@ -31,6 +35,20 @@ class Parts:
             folder = Path(settings.index_folder).expanduser().resolve() / folder.name
         self.index = Index(self.log, folder, settings.wait)
         self.recall = Recall(self.database, self.glossary, self.index)
+
+    def shown(self, user: str | None, facts: Iterable[Fact]) -> list[Fact]:
+        """The facts that an answer, a context or a brief may show this user: none of another person's profile."""
+        language = self.glossary.current()
+
+        @cache
+        def is_person(subject: str) -> bool:
+            return language.vocabulary.kind_of(subject) == "person" or self.memories.has_user(subject)
+
+        return access.mask(
+            access.Principal(user),
+            facts,
+            lambda fact: key(fact.attribute) in language.pack.personal_attributes or is_person(fact.subject),
+        )
 
     def close(self) -> None:
         self.index.close()

@@ -1,10 +1,11 @@
 """The one door to a store: wiring, and no logic."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, TextIO, Unpack
+from typing import TYPE_CHECKING, Any, Self, TextIO, Unpack
 
 from passdown import checks, packs
 from passdown.errors import InvalidInput
@@ -17,6 +18,12 @@ from passdown.parts import Parts
 from passdown.records import FilterArguments, Hit, Memory, When
 from passdown.settings import Settings
 from passdown.text.times import zone_named
+
+if TYPE_CHECKING:
+    from passdown.assistant.session import Session
+    from passdown.briefing.brief import Brief
+    from passdown.context.compiler import Context
+    from passdown.importing.imports import Imports
 
 _MAX_TENANT = 100
 
@@ -144,6 +151,43 @@ class Store:
     def reindex(self) -> None:
         """Rebuild the index from the database, giving back the space of what was replaced."""
         self._parts.index.rebuild()
+
+    # Asking
+
+    def session(self, user: str, *, thread: str | None = None) -> "Session":
+        """One person's conversation. It lives in the store, so it survives a restart; `thread` names one of several."""
+        from passdown.assistant.session import Session
+
+        return Session(self._parts, user, thread)
+
+    def context(
+        self, query: str, *, budget: int = 2048, task: str | None = None, **filters: Unpack[FilterArguments]
+    ) -> "Context":
+        """What a model should see to answer the query: cited items, within a budget of tokens."""
+        from passdown.context.compiler import compile_context
+
+        return compile_context(self._parts, query, budget=budget, task=task, filters=filters)
+
+    def brief(
+        self,
+        *,
+        about: str | Collection[str] = (),
+        since: When | None = None,
+        at: When | None = None,
+        user: str | None = None,
+        language: str | None = None,
+    ) -> "Brief":
+        """The shift passdown: for each tool, what happened, what changed, what is open and what keeps recurring."""
+        from passdown.briefing.brief import write_brief
+
+        return write_brief(self._parts, about=about, since=since, at=at, user=user, language=language)
+
+    @cached_property
+    def imports(self) -> "Imports":
+        """Reading files into the store, and undoing that."""
+        from passdown.importing.imports import Imports  # the file readers are slow to import
+
+        return Imports(self._parts)
 
     # Words
 

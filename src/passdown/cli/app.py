@@ -1,0 +1,137 @@
+"""What every command shares: the options that choose a store, the two kinds of output, and the exit codes."""
+
+import functools
+import inspect
+import json
+import os
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import passdown
+from passdown.records import plain
+from passdown.storage.backends import is_url
+
+DEFAULT_DB = "passdown.db"
+
+# Stored text must not be able to move the cursor, clear the screen or reverse a line.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def group(description: str) -> typer.Typer:
+    return typer.Typer(
+        help=description,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+
+
+app = group("A memory for AI agents in a fab, a plant or a network: exact facts, past repairs, and their sources.")
+
+
+def _option(name: str, text: str, **more: Any) -> Any:
+    return typer.Option(name, help=text, show_default=False, **more)
+
+
+@dataclass
+class Call:
+    """One run of a command, with the options that may stand before or after the command's name."""
+
+    db: Annotated[
+        str | None, _option("--db", f"A file or a postgresql:// URL. Default: $PASSDOWN_DB, or {DEFAULT_DB}.")
+    ] = None
+    tenant: Annotated[str | None, _option("--tenant", "Default: $PASSDOWN_TENANT, or default.")] = None
+    pack: Annotated[str | None, _option("--pack", "general, fab or a folder. The store remembers it.")] = None
+    timezone: Annotated[str | None, _option("--timezone", "A new store's zone. Default: the system's.")] = None
+    as_json: Annotated[bool, _option("--json", "Print only JSON on stdout.")] = False
+
+    @property
+    def chosen_target(self) -> str | None:
+        return self.db if self.db is not None else os.environ.get("PASSDOWN_DB") or None
+
+    @property
+    def target(self) -> str:
+        return DEFAULT_DB if self.chosen_target is None else self.chosen_target
+
+    @property
+    def exists(self) -> bool:
+        return is_url(self.target) or self.target == ":memory:" or Path(self.target).expanduser().exists()
+
+    def open(self, *, create: bool = False, target: str | None = None) -> passdown.Store:
+        """The chosen store. Only a command that writes creates one, so a mistyped path is not an empty memory."""
+        if not (create or target or self.exists):
+            raise passdown.NotFound(
+                f"there is no store at {self.target}; create one with `passdown import FILE`, or name yours with --db"
+            )
+        return passdown.open(
+            target or self.target,
+            tenant=self.tenant if self.tenant is not None else os.environ.get("PASSDOWN_TENANT") or "default",
+            pack=self.pack,
+            settings=passdown.Settings(timezone=self.timezone),
+        )
+
+    def show(self, data: Any, text: str) -> None:
+        """The result on stdout: `data` under --json, else `text`."""
+        if self.as_json:
+            exact = "utf" in (sys.stdout.encoding or "").lower()
+            print(json.dumps(plain(data), ensure_ascii=not exact), flush=True)
+        else:
+            print(printable(text), flush=True)
+
+    def note(self, text: str) -> None:
+        """A remark for the person, on stderr."""
+        print(printable(text), file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+_SHARED = [
+    inspect.Parameter(each.name, inspect.Parameter.KEYWORD_ONLY, default=each.default, annotation=each.type)
+    for each in fields(Call)
+]
+_CONTEXT = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
+
+
+def _with_shared_options(function: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(function)
+    def run(*, context: typer.Context, **given: Any) -> None:
+        call = context.obj = context.obj or Call()
+        for each in _SHARED:
+            if (value := given.pop(each.name)) != each.default:
+                setattr(call, each.name, value)
+        try:
+            function(call, **given)
+        except passdown.Error as error:
+            call.note(f"passdown: {error}")
+            if call.as_json:
+                call.show({"error": {"type": type(error).__name__, "message": str(error)}}, "")
+            raise typer.Exit(1) from None
+
+    parameters = [*list(inspect.signature(function).parameters.values())[1:], _CONTEXT, *_SHARED]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
+
+
+def command(name: str, parent: typer.Typer = app, **settings: Any) -> Callable[[Callable[..., None]], Any]:
+    """Add a command whose first parameter is the `Call`. A passdown error ends it with its message and exit code 1."""
+    return lambda function: parent.command(name, **settings)(_with_shared_options(function))
+
+
+def subcommands(name: str, description: str) -> typer.Typer:
+    parent = group(description)
+    parent.callback()(_with_shared_options(lambda call: None))
+    app.add_typer(parent, name=name)
+    return parent
+
+
+app.callback()(_with_shared_options(lambda call: None))
