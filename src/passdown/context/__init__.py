@@ -1,0 +1,1 @@
+"""What goes to a model: cited items under a budget of tokens."""

@@ -1,0 +1,1 @@
+"""One person's conversation: its recent rounds, its running summary and its focus."""

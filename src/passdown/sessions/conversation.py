@@ -1,0 +1,210 @@
+"""Reading and writing one person's session, which lives wholly in the store as their private memories."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from passdown import checks
+from passdown.errors import InvalidInput
+from passdown.memories.drafts import digest
+from passdown.parts import Parts
+from passdown.records import Answer, Memory
+from passdown.sessions import messages as openai_style
+from passdown.sessions.focus import Attention
+from passdown.sessions.summary import Folder, Gist
+from passdown.sessions.turns import SOURCE, Bookmarks, Round, Span, by_worth, is_turn, rounds_of
+from passdown.sessions.wording import Wording
+from passdown.text.sentences import is_question
+
+_ORIGINS = {"assistant": "model", "call": "model", "tool": "tool"}
+_LONGEST_THREAD_IN_REF = 40
+_MOST_OF_FOLDED_ROUND = 6
+_CALLS_LOOKED_BACK = 50
+
+Entry = dict[str, Any]
+"""A turn as the arguments of `remember`, before it has its place in the thread."""
+
+
+class Conversation:
+    """It holds no state of its own, so any two for the same user and thread see the same session."""
+
+    def __init__(self, parts: Parts, user: str, thread: str | None = None) -> None:
+        self._parts = parts
+        self.user = checks.name(user, "user")
+        self.thread = checks.optional_name(thread, "thread")
+        self._stored_thread = f"{SOURCE}:{digest(checks.to_json([user, thread]))}"
+
+    @property
+    def focus(self) -> dict[str, str]:
+        """For each slot, such as `tool` or `lot`, the entity that was last named or used, unless it has lapsed."""
+        with self._parts.database.read():
+            turns = {slot: self._fresh(position) for slot, position in self._bookmarks().focus.items()}
+        return {slot: turn.meta["focus"][slot] for slot, turn in turns.items() if turn}
+
+    @property
+    def note(self) -> Mapping[str, Any] | None:
+        """What `record` last saved, unless it has lapsed."""
+        with self._parts.database.read():
+            turn = self._fresh(self._bookmarks().note)
+        return (turn and turn.meta["note"]) or None
+
+    @property
+    def rounds(self) -> list[Round]:
+        """The last rounds of this shift, word for word, oldest first."""
+        window = self._parts.settings.window
+        with self._parts.database.read():
+            wanted, turns = 2 * window + 1, []
+            first = max(self._bookmarks().round - window, 0) + 1
+            while True:
+                page = self._read(wanted)
+                turns = self._since_round(first, page)
+                if len(turns) < len(page) or len(page) < wanted:
+                    return rounds_of(turns)
+                wanted *= 4
+
+    @property
+    def summary(self) -> str:
+        """What the earlier rounds of this shift said that is worth keeping, a line for each, oldest first."""
+        return "\n".join(gist.line for gist in sorted(self.gists(), key=lambda gist: gist.number))
+
+    def gists(self) -> list[Gist]:
+        """The lines of the summary, those most worth keeping first."""
+        with self._parts.database.read():
+            bookmarks = self._bookmarks()
+            last = bookmarks.round - self._parts.settings.window
+            spans = by_worth(span for span in bookmarks.spans if span.number <= last and span.weight)
+            return self._folder().gists(each for span in spans for each in rounds_of(self._ends_of(span)))
+
+    def record(
+        self,
+        question: str,
+        answer: Answer,
+        *,
+        entities: Sequence[str] = (),
+        note: Mapping[str, Any] | None = None,
+        statement: bool = False,
+    ) -> None:
+        """Store one round.
+
+        `entities` are what it was about; without any, those that the question names. A `note` replaces the last one,
+        an empty one clears it, and None leaves it. A `statement` reports something, and so is evidence.
+        """
+        checks.text(question, "message")
+        about = checks.names(entities, "entities")
+        if not isinstance(note, Mapping | None):
+            raise InvalidInput(f"note must be a mapping, not {type(note).__name__}")
+        with self._parts.database.write():
+            focus = self._attention().named(question, about or None)
+            asked = _entry("user", question, focus=focus, note=None if note is None else dict(note))
+            cited = list(dict.fromkeys(citation.id for citation in answer.citations if citation.id))
+            replied = _entry("assistant", answer.text, label=answer.source)
+            self._append([asked | {"about": about, "evidence": statement}, replied | {"derived_from": cited}])
+
+    def add(self, messages: object) -> None:
+        """Store new OpenAI-style messages, one or a list: all of them, or none."""
+        checked = openai_style.read(messages)
+        with self._parts.database.write():
+            attention, focus, entries = self._attention(), self.focus, []
+            tools = self._called_tools() if any(each.role == "tool" for each in checked) else {}
+            for message in checked:
+                if message.call and message.name:
+                    tools[message.call] = message.name
+                moved = attention.after(message.role, message.text, focus)
+                focus = focus | moved
+                tool, failed = message.name or tools.get(message.call or ""), message.failed or None
+                entry = _entry(message.role, message.text, focus=moved, tool=tool, call=message.call, failed=failed)
+                entries.append(
+                    entry | {"about": list(moved.values()), "evidence": _reports(message, attention.wording)}
+                )
+            self._append(entries)
+
+    def reset(self) -> None:
+        """End the shift: no rounds, summary, focus or note. What was said can still be recalled."""
+        with self._parts.database.write():
+            self._append([_entry("reset", "/reset")])
+
+    def _append(self, entries: Iterable[Entry]) -> None:
+        """The caller holds the write lock, so the positions counted here are those that the turns get."""
+        last = self._parts.memories.thread(self._stored_thread, user=self.user, last=1)
+        start = (last[0].position or 0) + 1 if last else 0
+        bookmarks, folder, turns = self._bookmarks(), self._folder(), []
+        for position, entry in enumerate(entries, start):
+            meta = entry["meta"]
+            weight = folder.weight(meta["role"], entry["text"])
+            bookmarks = Bookmarks() if meta["role"] == "reset" else bookmarks
+            bookmarks = replace(
+                bookmarks.after(position, meta["role"], weight, self._parts.settings.window),
+                focus={**bookmarks.focus, **dict.fromkeys(meta.get("focus", ()), position)},
+                note=position if "note" in meta else bookmarks.note,
+            )
+            place = {"user": self.user, "source": SOURCE, "thread": self._stored_thread, "ref": self._ref(position)}
+            turns.append(entry | place | {"meta": meta | {"bookmarks": bookmarks.stored()}})
+        self._parts.memories.write(turns, numbered=False)
+
+    def _ref(self, position: int) -> str:
+        if self.thread is None:
+            return f"turn:{position + 1}"
+        is_short = len(self.thread) <= _LONGEST_THREAD_IN_REF
+        return f"turn:{position + 1}" + (f"@{self.thread}" if is_short else f"#{digest(self.thread, 16)}")
+
+    def _read(self, last: int, upto: int | None = None) -> list[Memory]:
+        before = {} if upto is None else {"before": upto + 1}
+        return self._parts.memories.thread(self._stored_thread, user=self.user, last=last, **before)
+
+    def _bookmarks(self) -> Bookmarks:
+        wanted = 1
+        while not (turns := list(filter(is_turn, page := self._read(wanted)))):
+            if len(page) < wanted:
+                return Bookmarks()
+            wanted *= 8
+        return Bookmarks.of(turns[-1])
+
+    @staticmethod
+    def _since_round(first: int, page: list[Memory]) -> list[Memory]:
+        """The end of a page, back to the start of a round. A reset is round 0, so nothing before it is reached."""
+        older = (at for at, each in enumerate(page, 1) if is_turn(each) and Bookmarks.of(each).round < first)
+        return [each for each in page[max(older, default=0) :] if is_turn(each)]
+
+    def _between(self, first: int, last: int) -> list[Memory]:
+        found = self._read(last - first + 1, last)
+        return [each for each in found if is_turn(each) and (each.position or 0) >= first]
+
+    def _ends_of(self, span: Span) -> list[Memory]:
+        """A round's turns, without the middle of a long run of tool calls."""
+        resumes = span.last - _MOST_OF_FOLDED_ROUND + 1
+        if resumes <= span.first:
+            return self._between(span.first, span.last)
+        return self._between(span.first, span.first) + self._between(resumes, span.last)
+
+    def _fresh(self, position: int | None) -> Memory | None:
+        now = self._parts.glossary.current().calendar.now().timestamp()
+        for turn in [] if position is None else self._between(position, position):
+            if turn.state != "retired" and now - turn.at.timestamp() < self._parts.settings.focus.total_seconds():
+                return turn
+        return None
+
+    def _called_tools(self) -> dict[str, str]:
+        recent = (each.meta for each in self._read(_CALLS_LOOKED_BACK))
+        return {meta["call"]: meta["tool"] for meta in recent if "call" in meta and "tool" in meta}
+
+    def _attention(self) -> Attention:
+        return Attention(self._parts, self.user)
+
+    def _folder(self) -> Folder:
+        language = self._parts.glossary.current()
+        return Folder(language.vocabulary, Wording.of(language.pack))
+
+
+def _entry(role: str, text: str, *, focus: Mapping[str, str] | None = None, **details: object) -> Entry:
+    meta = {
+        name: value for name, value in {"role": role, "focus": focus or None, **details}.items() if value is not None
+    }
+    return {"text": text, "speaker": role, "origin": _ORIGINS.get(role, "user"), "evidence": False, "meta": meta}
+
+
+def _reports(message: openai_style.Message, wording: Wording) -> bool:
+    """Whether a message says something of the world, as opposed to asking, ordering, chatting or replying."""
+    if message.role == "tool":
+        return not message.failed and message.text != openai_style.NO_OUTPUT
+    text = message.text.lstrip()
+    return message.role == "user" and not (text.startswith("/") or wording.is_chatter(text) or is_question(text))
