@@ -42,7 +42,8 @@ _NEGATED = re.compile(
     | \b(?:leak|crack|fault|defect|error|alarm)[-\ ]free\b
     | (?:[未没]有?再?(?:发现|见|出现|发生|检出|检测到|更换|换)
         |无需|无须|不需要?|不用|排除了?(?!故障)|不是|不存在).{{0,30}}
-    | (?:(?:无|没有?)(?!有?(?:{_NEEDED_ZH})(?!异常|问题))[^\W无没未不]{{0,6}}?|[未不]再?)(?:{_FAULT_ZH})[^\W后]{{0,8}}""",
+    | (?:(?:无|没有?)(?!有?(?:{_NEEDED_ZH})(?!异常|问题))[^\W无没未不]{{0,6}}?|[未不]再?)
+        (?:{_FAULT_ZH})[^\W后]{{0,8}}""",
     re.VERBOSE,
 )
 _CUE = re.compile(r"\b(?:no|not|nil|none|zero|never|without|free|ruled|negative)\b|n['’]t|[未没无不否]|排除")
