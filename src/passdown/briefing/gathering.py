@@ -1,0 +1,113 @@
+"""Fetching what a brief needs through the index, so that its cost follows the period and the open work."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import chain, islice, product
+
+from passdown.briefing import attention
+from passdown.briefing.jobs import Job, Reader
+from passdown.briefing.period import Period
+from passdown.briefing.rules import Rules
+from passdown.parts import Parts
+from passdown.records import FilterArguments, Memory
+from passdown.text.folding import key
+from passdown.text.vocabulary import form_of
+
+_CLOSERS = 30
+"""How many of the later records most like an open one are read, to see whether one closes it."""
+_QUERY = 300
+_SAMPLE = 200
+"""How many of the newest records are read to learn how the plant spells its status column."""
+
+
+class Gathering:
+    """The records that `user` may see up to the period's end: all of them, or those about one name."""
+
+    def __init__(
+        self, parts: Parts, rules: Rules, reader: Reader, period: Period, user: str | None, about: str | None
+    ) -> None:
+        self._recall, self._rules, self._reader, self._period = parts.recall, rules, reader, period
+        self._filters = FilterArguments(about=about or (), user=user, at=period.at, kind="episode", evidence=True)
+        self.undated: set[str] = set()
+        """The records that were loaded in the period and have no date of their own."""
+        self.recent: list[Job] = []
+        """The dated records of the period, and of the days before it in which recurrences are counted."""
+        for memory in self._matches(None, since=period.reaching_back(rules.number("recurring_days"))):
+            if memory.dated:
+                self.recent.append(reader.job(memory))
+            elif period.holds(memory.at):
+                self.undated.add(memory.id)
+
+    def revisions(self) -> list[Job]:
+        """The keyed notes, such as a new SOP, that took effect in the period."""
+        found = self._matches(None, since=self._period.reaching_back(), kind="knowledge")
+        return [self._reader.job(each) for each in found if each.key and each.dated and self._period.holds(each.at)]
+
+    def last(self) -> Job | None:
+        return next((self._reader.job(memory) for memory in self._matches(None) if memory.dated), None)
+
+    def still_open(self) -> list[Job]:
+        found = {job.memory.id: job for job in self.recent}
+        for memory in chain(self._open_by_status(), self._open_by_wording()):
+            if memory.id not in found:
+                found[memory.id] = self._reader.job(memory)
+        all_clear: dict[str, list[Job]] = {}
+        for job in filter(attention.is_all_clear, self.recent):
+            for tool in job.tools:
+                all_clear.setdefault(key(tool), []).append(job)
+        return [
+            job
+            for job in found.values()
+            if job.state == "open"
+            and not any(attention.closes(later, job) for tool in job.tools for later in all_clear.get(key(tool), ()))
+            and not any(attention.closes(later, job) for later in self._possible_closers(job))
+        ]
+
+    def _open_by_status(self) -> Iterator[Memory]:
+        since = self._period.reaching_back(self._rules.number("open_status_days"))
+        sample = chain((job.memory for job in self.recent), islice(self._matches(None), _SAMPLE))
+        columns = {name for memory in sample for name in memory.meta}
+        columns = {*filter(self._reader.is_status, columns)} or {"status", "Status", "状态"}
+        for column, value in product(sorted(columns), _spellings(self._rules.words("open_statuses"))):
+            yield from self._matches(None, since=since, where={column: value})
+
+    def _open_by_wording(self) -> Iterator[Memory]:
+        since = self._period.reaching_back(self._rules.number("open_wording_days"))
+        for phrase in {form_of(phrase): phrase for phrase in self._rules.words("open") if form_of(phrase)}.values():
+            yield from self._matches(phrase, since=since)
+
+    def _possible_closers(self, job: Job) -> Iterator[Job]:
+        memory = job.memory
+        later = self._filters | {"since": memory.at, "about": ()}
+        if memory.ref:
+            hits = self._recall.search(memory.ref, later, k=_CLOSERS)
+            yield from (each for each in self._jobs(hit.memory for hit in hits) if attention.names_ref(each, job))
+        said = " ".join(phrase.text for phrase in (*job.wording.problem, *job.wording.action))[:_QUERY]
+        for tool in job.tools or [None]:
+            hits = self._recall.search(said, later | {"about": tool or ()}, k=_CLOSERS)
+            yield from (each for each in self._jobs(hit.memory for hit in hits) if tool or not each.tools)
+
+    def _jobs(self, memories: Iterable[Memory]) -> Iterator[Job]:
+        return (self._reader.job(memory) for memory in memories if _is_record(memory) and memory.dated)
+
+    def _matches(
+        self,
+        text: str | None,
+        *,
+        since: datetime | None = None,
+        kind: str = "episode",
+        where: dict[str, str] | None = None,
+    ) -> Iterator[Memory]:
+        found = self._recall.matches(text, self._filters | {"since": since, "kind": kind, "where": where})
+        return (memory for memory in found if memory.state == "active" and _is_record(memory))
+
+
+def _is_record(memory: Memory) -> bool:
+    """In a conversation, only what the person states is a record."""
+    return memory.thread is None or memory.speaker not in ("assistant", "tool", "system")
+
+
+def _spellings(words: Iterable[str]) -> list[str]:
+    """Meta is matched exactly, so each usual way of writing a name or a status is asked for."""
+    joined = [word.replace(" ", joint) for word in words for joint in (" ", "_", "-")]
+    return sorted({spelt for word in joined for spelt in (word, word.upper(), word.title(), word.capitalize())})
