@@ -39,6 +39,11 @@ class Turn:
         return self.memory.meta.get("tool")
 
     @property
+    def call(self) -> str | None:
+        """The ID that pairs a call with its result."""
+        return self.memory.meta.get("call")
+
+    @property
     def failed(self) -> bool:
         return bool(self.memory.meta.get("failed"))
 
