@@ -1,0 +1,1 @@
+"""Reading sheets and documents into a store."""

@@ -1,0 +1,65 @@
+"""Writing documents, each to its own thread, and retiring the sections that a new edition has dropped."""
+
+import itertools
+from collections.abc import Iterable
+from pathlib import Path, PurePath
+
+from passdown.importing.finding import File, printable
+from passdown.importing.identity import numbered
+from passdown.importing.options import Options
+from passdown.importing.report import Reading
+from passdown.importing.sections import Document
+from passdown.importing.tally import Tally
+from passdown.memories.states import EVERYTHING
+from passdown.parts import Parts
+from passdown.records import Memory
+
+SOURCE = "documents"
+_LONGEST_THREAD = 200
+
+
+class DocumentWriter:
+    def __init__(self, parts: Parts, options: Options, tally: Tally, earlier: Iterable[Reading]) -> None:
+        self._parts, self._options, self._tally = parts, options, tally
+        self._homes = {reading.thread: reading.path for reading in earlier if reading.thread}
+        """The file that each thread was last read from."""
+        self._threads = {path: thread for thread, path in self._homes.items()}
+
+    def write(self, file: File, document: Document) -> Reading:
+        path, count = printable(str(file.path)), len(document.sections)
+        thread = self._threads.get(path) or self._thread(PurePath(path), document)
+        if thread is None:
+            self._tally.counts["unchanged"] += count
+            return Reading(file.name, path, "knowledge", count)
+        self._homes[thread], self._threads[path] = path, thread
+        standing = self._standing(thread)
+        source = self._options.source or next((memory.source for memory in standing), None) or SOURCE
+        common = {"kind": "knowledge", "origin": "import", "dated": False, "thread": thread, "source": source}
+        about = self._parts.glossary.current().vocabulary.ids(PurePath(path).stem.replace("_", " "))
+        written = self._parts.memories.write(
+            common | {"text": each.text, "ref": f"{thread}#{each.name}", "about": about, "location": each.location}
+            for each in document.sections
+        )
+        self._tally.counts.update(each.outcome for each in written)
+        dropped = {memory.id for memory in standing} - {each.memory.id for each in written}
+        self._tally.counts["retired"] += self._parts.memories.withdraw(dropped)
+        self._tally.progress(file.name, count, count)
+        return Reading(file.name, path, "knowledge", count, source, thread=thread)
+
+    def _thread(self, path: PurePath, document: Document) -> str | None:
+        """For a file not seen at this path: the thread that it has moved from, a new one, or None for a mere copy."""
+        texts = {section.text for section in document.sections}
+        for thread, home in self._homes.items():
+            if PurePath(home).name == path.name:
+                held = {memory.text for memory in self._standing(thread)}
+                if held & texts and not Path(home).exists():
+                    return thread
+                if held == texts:
+                    return None
+        in_folder = f"{path.parent.name}/{path.name}"[-_LONGEST_THREAD:]
+        names = itertools.chain([path.name[-_LONGEST_THREAD:]], (numbered(in_folder, n) for n in itertools.count(1)))
+        return next(name for name in names if name not in self._homes and not self._standing(name))
+
+    def _standing(self, thread: str) -> list[Memory]:
+        found = self._parts.memories.thread(thread, user=None, last=EVERYTHING)
+        return [memory for memory in found if memory.origin == "import" and memory.state != "retired"]

@@ -1,0 +1,142 @@
+"""What a header's words say about its column, and which row holds the headers."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from passdown import checks
+from passdown.importing import dates, numbers
+from passdown.packs import Pack
+from passdown.text.folding import CJK, fold, key, narrow
+
+TEXTS = ("problem", "text", "cause", "action", "note")
+"""The senses of a column of text, in the order that a record's text has them."""
+
+_WHOLE_ONLY = ("id", "bare_id", "row_number", "other_asset", "valid_from", "valid_to", "attribute", "unit")
+_ENDINGS = (
+    *("asset", "lot", "about", "date", "time", *TEXTS),
+    *("spec", "reading", "value", "limit", "code", "label"),
+)
+_NAMED = ("id", "asset", "lot", "other_asset", "attribute", "about")
+"""The senses that a suffix such as "ID" or "name" leaves as they are."""
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_WORD = re.compile(rf"[{CJK}#]|[^\W_{CJK}]+")
+_BRACKETED = re.compile(r"(.*?\S) ?[(\[【]([^()\[\]【】]{1,20})[)\]】]")
+_Words = tuple[str, ...]
+
+
+class Header(NamedTuple):
+    name: str
+    senses: dict[str, int]
+    """The pack's lists that it matches, each with how well: lower is better."""
+    bare: str
+    """The name without its unit."""
+    unit: str | None
+
+
+def identity(name: str) -> str:
+    """The same for every spelling of one header."""
+    return "".join(_WORD.findall(fold(name))) or name
+
+
+class HeaderWords:
+    def __init__(self, pack: Pack) -> None:
+        self._lists = {
+            sense: {_words(word): rank for rank, word in reversed(list(enumerate(pack.words("columns", sense))))}
+            for sense in (*_WHOLE_ONLY, *_ENDINGS, "id_suffix", "name_suffix", "later_date")
+        }
+        self._units = {key(unit): unit for unit in pack.words("columns", "units")}
+        self.blanks = frozenset(["", *map(key, pack.words("columns", "blank"))])
+        self.totals = frozenset(map(key, pack.words("columns", "total")))
+        self.id_kinds = {kind: role for role in pack.table("column_ids") for kind in pack.words("column_ids", role)}
+
+    def is_blank(self, cell: str) -> bool:
+        return len(cell) < 8 and fold(cell) in self.blanks
+
+    def is_unit(self, cell: str) -> bool:
+        return key(cell).strip("()[]") in self._units
+
+    def read(self, name: str) -> Header:
+        if len(name) > checks.MAX_NAME:
+            return Header(name, {}, name, None)
+        bare, unit = self._split_unit(name)
+        words = _words(bare)
+        # A header in two languages is known by either half.
+        halves = [tuple(word for word in words if word.isascii() == half) for half in (True, False)]
+        senses = next(filter(None, map(self._senses, [words, *halves, _words(unit or "")])), {})
+        if any(_holds(words, later) for later in self._lists["later_date"]):
+            senses = {sense: rank + 1000 for sense, rank in senses.items()}
+        return Header(name, senses, bare, unit)
+
+    def _split_unit(self, name: str) -> tuple[str, str | None]:
+        if found := _BRACKETED.fullmatch(name.replace("（", "(").replace("）", ")")):
+            return found[1], found[2].strip()
+        found = re.fullmatch(r"(.+?)[ _/,]+([^ _,]+)", name)
+        if found and (unit := self._units.get(key(found[2]))):
+            return found[1], unit
+        return name, None
+
+    def _senses(self, words: _Words) -> dict[str, int]:
+        if whole := self._matching(words, (*_WHOLE_ONLY, *_ENDINGS)):
+            return whole
+        for suffixes, penalty in (("id_suffix", 0), ("name_suffix", 100)):
+            for size in (2, 1):
+                if words[-size:] in self._lists[suffixes] and (stem := words[:-size]):
+                    named = self._matching(stem, _NAMED) or self._ending(stem, ("asset", "lot"))
+                    if penalty:
+                        named.pop("id", None)  # "Job description" is the text
+                    if named:
+                        return {sense: rank + penalty for sense, rank in named.items()}
+                    if not penalty:
+                        return self._ending(stem, ("id",)) or {"code": 0} | self._ending(words, ("label",))
+        if found := self._ending(words, _ENDINGS):
+            return found
+        leading = ("date", "time", *TEXTS) if words and words[0].isascii() else ()  # "Date raised", "Cause of fault"
+        return {sense: rank + 300 for sense, rank in self._matching(words[:1], leading).items()}
+
+    def _matching(self, words: _Words, senses: Collection[str]) -> dict[str, int]:
+        return {sense: self._lists[sense][words] for sense in senses if words in self._lists[sense]}
+
+    def _ending(self, words: _Words, senses: Collection[str]) -> dict[str, int]:
+        found = next(filter(None, (self._matching(words[at:], senses) for at in range(1, len(words)))), {})
+        return {sense: rank + 200 for sense, rank in found.items()}
+
+
+def header_row(rows: Sequence[list[str]], words: HeaderWords, named: Collection[str]) -> int | None:
+    """Which of a table's first rows holds the headers, below any title. None if the data starts at once."""
+    filled = [sum(map(bool, cells)) for cells in rows]
+    widths = Counter(count for count in filled if count > 1) or Counter(filled)
+    usual = max(widths, key=lambda count: (widths[count], count))
+    wanted = set(map(identity, named))
+    scores: dict[int, tuple[int, int]] = {}
+    for at, cells in enumerate(rows):
+        cells = [cell for cell in cells if cell]
+        labels = [cell for cell in cells if len(cell) <= 80 and not (dates.readings(cell) or numbers.readings(cell))]
+        known = sum(
+            identity(cell) in wanted or bool(words.read(cell).senses)
+            for cell in labels
+            if not cell.endswith((":", "："))
+        )
+        wide = len(cells) > 0.6 * usual
+        if len(labels) == len(cells) or (known >= 2 and len(labels) > len(cells) / 2):
+            if wide or known >= 2 or (known and len(widths) == len(cells) == 1 and filled.count(1) > len(rows) / 2):
+                scores[at] = known * (2 if wide else 1), len(cells) if not scores or len(cells) >= usual else 0
+        elif len(cells) >= usual and (scores or usual > 2):
+            break
+    if not scores:
+        return None
+    first = min(scores)
+    best = max(scores, key=lambda at: (scores[at][0], -at))
+    # A row of data may end in a header word too ("pump fault"), so a later row must be clearly better.
+    if scores[best][0] >= scores[first][0] + 3 or (best != first and filled[best] > filled[first]):
+        return best
+    return first if scores[first][0] else max(scores, key=lambda at: (min(filled[at], usual), -at))
+
+
+def _words(text: str) -> _Words:
+    return tuple(_WORD.findall(_HUMP.sub(" ", narrow(text)).casefold()))
+
+
+def _holds(words: _Words, part: _Words) -> bool:
+    return any(words[at : at + len(part)] == part for at in range(len(words)))

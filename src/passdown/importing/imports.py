@@ -1,0 +1,174 @@
+"""Importing files as one transaction, and undoing that."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Unpack
+
+from sqlalchemy import select
+
+from passdown import checks
+from passdown.errors import Conflict, InvalidInput, NotFound
+from passdown.importing import finding, reading
+from passdown.importing.document_writer import DocumentWriter
+from passdown.importing.finding import File, Paths
+from passdown.importing.options import OptionArguments, Options, Unsettled
+from passdown.importing.order_writer import OrderWriter
+from passdown.importing.orders import orders
+from passdown.importing.report import ImportReport, PastImport, Reading, Undone
+from passdown.importing.sections import Document
+from passdown.importing.sheets import Sheet
+from passdown.importing.spec_writer import SpecWriter
+from passdown.importing.specs import specs
+from passdown.importing.tally import Progress, Tally
+from passdown.ledger.chain import Change
+from passdown.parts import Parts
+from passdown.records import Location, plain
+from passdown.storage.database import Row, mine
+from passdown.storage.tables import imports
+
+_ALL = select(imports).where(mine(imports)).order_by(imports.c.seq)
+
+
+class _RollBack(Exception):
+    """Ends a dry run's transaction."""
+
+
+class Imports:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+
+    def add(
+        self,
+        paths: Paths,
+        *,
+        dry_run: bool = False,
+        progress: Progress | None = None,
+        **options: Unpack[OptionArguments],
+    ) -> ImportReport:
+        """Import files and folders: all of them, or nothing. A dry run reports the same and stores nothing."""
+        parts, number = self._parts, None
+        files, chosen, tally = self._start(paths, options, progress)
+        with suppress(_RollBack), parts.database.write():
+            before, past = parts.log.head(), self.history()
+            self._write(files, chosen, tally, [each for done in past for each in done.files])
+            if dry_run:
+                raise _RollBack
+            if parts.log.head() != before:
+                report = tally.totals() | {"files": plain(tally.files)}
+                parts.log.append([Change("import.finished", {"first": before.seq + 1, "report": report})])
+                number = len(past) + 1
+        return tally.report(number, dry_run=dry_run)
+
+    def check(self, paths: Paths, *, progress: Progress | None = None, **options: Unpack[OptionArguments]) -> None:
+        """Raise what `add` would raise for these files in an empty store. It is much quicker than a dry run."""
+        files, chosen, tally = self._start(paths, options, progress)
+        language = self._parts.glossary.current()
+        for _, found in self._read(files, chosen, tally):
+            if isinstance(found, Document):
+                usable = True
+            elif found.layout.kind == "specs":
+                usable = any(specs(found, language.pack, language.calendar.now(), tally.reject))
+            else:
+                usable = any(orders(found, language.vocabulary, tally.reject))
+            tally.counts["read"] += 1
+            tally.counts["added"] += usable
+        _refuse_if_empty(tally)
+
+    def history(self) -> list[PastImport]:
+        """The imports that changed something, oldest first, numbered from 1."""
+        finished, undone = self._rows()
+        calendar, found = self._parts.glossary.current().calendar, []
+        for number, row in enumerate(finished, 1):
+            report = json.loads(row.report)
+            report["files"] = [Reading(**each) for each in report["files"]]
+            found.append(PastImport(number, calendar.show(row.recorded), undone=row.seq in undone, **report))
+        return found
+
+    def undo(self, id: int | None = None) -> Undone:
+        """Put back what an import changed, by default the last that stands. What was edited since is left alone."""
+        parts = self._parts
+        with parts.database.write():
+            finished, undone = self._rows()
+            if id is None:
+                id = max((number for number, row in enumerate(finished, 1) if row.seq not in undone), default=0)
+                if not id:
+                    raise NotFound("there is no import to undo")
+            if checks.whole_number(id, "an import's number", 1) > len(finished):
+                raise NotFound(f"there is no import {id}; `passdown imports` lists them")
+            row = finished[id - 1]
+            if row.seq in undone:
+                raise Conflict(f"import {id} has already been undone")
+            done = Undone(id, parts.memories.revert(row.first, row.seq), parts.facts.revert(row.first, row.seq))
+            parts.log.append([Change("import.undone", {"undoes": row.seq})])
+        return done
+
+    def _rows(self) -> tuple[list[Row], set[int]]:
+        with self._parts.database.read() as transaction:
+            rows = transaction.rows(_ALL)
+        return [row for row in rows if row.undoes is None], {row.undoes for row in rows}
+
+    def _start(
+        self, paths: Paths, options: OptionArguments, progress: Progress | None
+    ) -> tuple[list[File], Options, Tally]:
+        if unknown := options.keys() - OptionArguments.__annotations__:
+            raise InvalidInput(f"an import has no option {min(unknown)!r}")
+        chosen, database = Options(**options), self._parts.database
+        index = database.index_folder()
+        files, skipped = finding.find(paths, [Path(database.name).resolve(), *([index] if index else [])])
+        return files, chosen, Tally(progress or (lambda *reported: None), skipped)
+
+    def _read(self, files: list[File], options: Options, tally: Tally) -> Iterator[tuple[File, Sheet | Document]]:
+        """Last first: of two overlapping exports the later then holds, and importing both again changes nothing."""
+        language = self._parts.glossary.current()
+        for file in reversed(files):
+            tally.progress(file.name, 0, None)
+            with _naming(file):
+                try:
+                    found = reading.read(file, options, language, partial(tally.warn, file.name))
+                except InvalidInput as error:
+                    if file.named or isinstance(error, Unsettled):
+                        raise
+                    tally.reject(Location(file.name), str(error), False)
+                    continue
+            yield from [(file, found)] if isinstance(found, Document) else [(file, each) for each in reversed(found)]
+
+    def _write(self, files: list[File], options: Options, tally: Tally, earlier: list[Reading]) -> None:
+        given = self._parts, options, tally
+        for_orders, for_documents = OrderWriter(*given, earlier), DocumentWriter(*given, earlier)
+        for_specs = SpecWriter(*given)
+        for file, found in self._read(files, options, tally):
+            tally.counts["read"] += 1
+            with _naming(file):
+                if isinstance(found, Document):
+                    tally.files.append(for_documents.write(file, found))
+                    continue
+                layout, table = found.layout, found.table
+                source = (for_specs if layout.kind == "specs" else for_orders).write(found)
+            path, place = finding.printable(str(file.path)), (table.grid.sheet, table.header_line)
+            tally.files.append(Reading(file.name, path, layout.kind, found.size, source, *place, layout.shown()))
+        tally.files.reverse()
+        _refuse_if_empty(tally)
+
+
+@contextmanager
+def _naming(file: File) -> Iterator[None]:
+    try:
+        yield
+    except InvalidInput as error:
+        error.args = (f"{file.name}: {error}",)
+        raise
+
+
+def _refuse_if_empty(tally: Tally) -> None:
+    """A sheet of headers alone is an export of a quiet month. Files of which nothing is usable are a mistake."""
+    if any(tally.totals().values()) or (tally.counts["read"] and not tally.rejected):
+        return
+    if tally.rejected:
+        first = tally.rejected[0]
+        reason = f"{Location(first.file, first.line, sheet=first.sheet)}: {first.reason}"
+    else:
+        reason = f"{tally.skipped[0].file} is {tally.skipped[0].reason}" if tally.skipped else "the folder is empty"
+    raise InvalidInput(f"nothing could be imported: {reason}")

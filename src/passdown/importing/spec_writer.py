@@ -1,0 +1,51 @@
+"""Writing sheets of specs as facts."""
+
+from datetime import datetime
+
+from passdown.importing.options import Options
+from passdown.importing.sheets import Sheet
+from passdown.importing.specs import Spec, specs
+from passdown.importing.tally import Tally
+from passdown.parts import Parts
+from passdown.text.folding import key
+
+
+class SpecWriter:
+    def __init__(self, parts: Parts, options: Options, tally: Tally) -> None:
+        self._parts, self._options, self._tally = parts, options, tally
+        self._language = parts.glossary.current()
+        self._told: dict[tuple[str, str, datetime | None], Spec] = {}
+        self._existed: dict[tuple[str, str], bool] = {}
+
+    def write(self, sheet: Sheet) -> str | None:
+        """Returns the source."""
+        language = self._language
+        for done, spec in enumerate(specs(sheet, language.pack, language.calendar.now(), self._tally.reject)):
+            name = key(language.vocabulary.entity(spec.subject)), key(spec.attribute)
+            first = self._told.setdefault((*name, spec.valid_from), spec)
+            if first is spec:
+                self._tally.counts[self._set(spec, name)] += 1
+            elif (first.value, first.valid_to) == (spec.value, spec.valid_to):
+                self._tally.counts["unchanged"] += 1
+            else:
+                reason = f"{spec.subject} {spec.attribute} is {spec.value} here but {first.value} at {first.location}"
+                self._tally.reject(spec.location, f"{reason}, which holds", False)
+            if done % 100 == 0:
+                self._tally.progress(sheet.file, min((spec.location.line or 0), sheet.size), sheet.size)
+        return self._options.source
+
+    def _set(self, spec: Spec, name: tuple[str, str]) -> str:
+        facts, log = self._parts.facts, self._parts.log
+        if name not in self._existed:
+            self._existed[name] = any(not fact.corrected for fact in facts.history(spec.subject, spec.attribute))
+        before = log.head()
+        facts.set(
+            spec.subject,
+            spec.attribute,
+            spec.value,
+            valid_from=spec.valid_from,
+            valid_to=spec.valid_to,
+            source=self._options.source,
+            location=spec.location,
+        )
+        return "unchanged" if log.head() == before else "updated" if self._existed[name] else "added"
