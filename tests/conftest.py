@@ -1,9 +1,13 @@
+import os
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import passdown
+from tests import servers
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -33,10 +37,45 @@ def clock():
     return Clock()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Indexes of PostgreSQL stores go to the user's cache, which tests must leave alone."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not servers.programs():
+        pytest.skip("PostgreSQL is not installed")
+    with servers.PostgreSQL() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"] if os.environ.get("PASSDOWN_POSTGRES_BIN") else ["sqlite"])
+def backend(request):
+    """Every test that opens a store through these fixtures is part of the conformance suite."""
+    return request.param
+
+
 @pytest.fixture
-def target(tmp_path):
+def target(backend, request, tmp_path):
     """Where the test's store lives."""
-    return tmp_path / "plant.db"
+    return tmp_path / "plant.db" if backend == "sqlite" else request.getfixturevalue("postgres").new_store()
+
+
+@pytest.fixture
+def sql(backend, request, target):
+    """Runs a statement behind the store's back, as someone with full access to the database could."""
+
+    def run(statement):
+        if backend == "postgresql":
+            return request.getfixturevalue("postgres").as_superuser(statement, target)
+        with closing(sqlite3.connect(target, isolation_level=None)) as connection:
+            return connection.execute(statement).fetchall()
+
+    return run
 
 
 @pytest.fixture
@@ -57,3 +96,11 @@ def open_store(target, clock):
 @pytest.fixture
 def mem(open_store):
     return open_store()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"skipped, which CI does not allow: {report.longrepr}"
+    return report

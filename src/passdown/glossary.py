@@ -2,13 +2,13 @@
 
 import json
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from passdown import checks, packs
 from passdown.errors import Conflict, InvalidInput, NotFound
@@ -16,12 +16,18 @@ from passdown.ledger.chain import Change, Head
 from passdown.ledger.log import Log, in_order
 from passdown.ledger.transfer import SET_UP
 from passdown.storage.database import mine
-from passdown.storage.tables import declarations
+from passdown.storage.tables import declarations, erasures
 from passdown.text.folding import key
 from passdown.text.times import Calendar, zone_named
 from passdown.text.vocabulary import Vocabulary, form_of
 
-_LAST = select(declarations).where(mine(declarations)).order_by(declarations.c.seq.desc()).limit(1)
+# Changes whenever the glossary may have: by a declaration, a restore or an erasure.
+_STAMP = (
+    select(declarations, select(func.max(erasures.c.seq)).where(mine(erasures)).scalar_subquery())
+    .where(mine(declarations))
+    .order_by(declarations.c.seq.desc())
+    .limit(1)
+)
 
 logger = logging.getLogger("passdown")
 
@@ -60,7 +66,7 @@ class Glossary:
         if cached and cached[0] == head:
             return cached[2]
         with self._log.database.read() as transaction:
-            last = transaction.first(_LAST)
+            last = transaction.first(_STAMP)
             language = cached[2] if cached and cached[1] == last else self._load()
         self._cached = head or Head(), last, language
         return language
@@ -105,6 +111,19 @@ class Glossary:
             if not groups:
                 raise NotFound(f"{word} is in none of this store's synonyms; a pack's are changed in the pack")
             self._declare("synonyms", dict.fromkeys(map(_group_name, groups)), author)
+
+    def erasable(self, user: str | None, ids: Collection[str]) -> list[int]:
+        """The events of the aliases that ever stood for a user, which are the user's names."""
+        with self._log.database.read() as transaction:
+            rows = [(row, json.loads(row.value)) for row in in_order(transaction, declarations) if row.topic == "alias"]
+        theirs, found = set(), []
+        for row, value in rows:
+            if user in (value or ()) or (value is None and row.name in theirs):
+                found.append(row.seq)
+                theirs.add(row.name)
+            else:
+                theirs.discard(row.name)
+        return found
 
     def _declare(self, topic: str, values: Mapping[str, Any], author: str | None) -> None:
         author = checks.optional_name(author, "author")

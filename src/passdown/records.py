@@ -146,7 +146,9 @@ class FilterArguments(TypedDict, total=False):
     source: str | None
     thread: str | None
     author: str | None
+    origin: str | Collection[str] | None
     evidence: bool | None
+    pinned: bool | None
 
 
 def plain(value: Any) -> Any:

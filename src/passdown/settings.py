@@ -21,6 +21,8 @@ class Settings:
     """A real tokenizer's count, in place of the built-in estimate."""
     index_folder: str | Path | None = None
     """Where the search index lives: by default beside a SQLite file, or in the user's cache for PostgreSQL."""
+    scrub: bool = True
+    """Rewrite the database's files after an erasure. That blocks every tenant for as long as it takes."""
     wait: float = 60.0
     """Seconds to wait for another writer before giving up."""
 

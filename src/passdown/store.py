@@ -14,6 +14,10 @@ from passdown.ledger.chain import Head
 from passdown.ledger.ledger import Ledger
 from passdown.memories.drafts import Fields
 from passdown.memories.memories import Target
+from passdown.operating import backup, erasure, health
+from passdown.operating.backup import Backup
+from passdown.operating.erasure import Erasure
+from passdown.operating.health import Health
 from passdown.parts import Parts
 from passdown.records import FilterArguments, Hit, Memory, When
 from passdown.settings import Settings
@@ -50,6 +54,7 @@ def open(
     parts = Parts(target, tenant, settings, clock or (lambda: datetime.now(UTC)))
     try:
         parts.glossary.set_up(timezone, chosen)
+        erasure.resume(parts)
     except BaseException:
         parts.close()
         raise
@@ -161,12 +166,18 @@ class Store:
         return Session(self._parts, user, thread)
 
     def context(
-        self, query: str, *, budget: int = 2048, task: str | None = None, **filters: Unpack[FilterArguments]
+        self,
+        query: str,
+        *,
+        budget: int = 2048,
+        task: str | None = None,
+        require: str | Collection[str] = (),
+        **filters: Unpack[FilterArguments],
     ) -> "Context":
         """What a model should see to answer the query: cited items, within a budget of tokens."""
         from passdown.context.compiler import compile_context
 
-        return compile_context(self._parts, query, budget=budget, task=task, filters=filters)
+        return compile_context(self._parts, query, budget=budget, task=task, require=require, filters=filters)
 
     def brief(
         self,
@@ -214,6 +225,21 @@ class Store:
         return list(self._parts.glossary.current().synonyms)
 
     # The whole store
+
+    def erase(self, *, user: str | None = None, ids: str | Memory | Collection[str | Memory] = ()) -> Erasure:
+        """Destroy a user's profile, private memories and sessions, or the memories with these IDs or refs.
+
+        What derives from them goes too, from the files as well as the tables. It cannot be undone.
+        """
+        return erasure.erase(self._parts, user, ids)
+
+    def health(self) -> Health:
+        """The state of the storage, the ledger and the index, and each degraded part with its reason."""
+        return health.check(self._parts)
+
+    def backup(self, path: str | os.PathLike[str]) -> Backup:
+        """Copy the live store to a new SQLite file, which opens as a store. From PostgreSQL, only this tenant."""
+        return backup.write(self._parts, Path(path))
 
     def export(self, to: str | os.PathLike[str] | TextIO) -> Head:
         """Write this tenant's ledger as JSON Lines, to a path or an open file."""

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import bindparam, func, select
@@ -144,6 +145,16 @@ class Facts:
                 for row in rows
             )
         return len(rows)
+
+    def erasable(self, user: str | None, ids: Collection[str]) -> list[int]:
+        """The events of a user's profile, including what was set under an alias of the user."""
+        if user is None:
+            return []
+        own = key(user)
+        aliases = {key(alias) for alias, entity in self._glossary.current().aliases.items() if entity == user}
+        with self._log.database.read() as transaction:
+            rows = transaction.among(_OF_SUBJECT, [own, *aliases])
+        return [row.seq for row in rows if row.subject == user or row.subject_key != own]
 
     def _read(self, subject: str, attribute: str | None) -> tuple[Language, list[list[Row]]]:
         """The rows of each of a subject's attributes, or of one."""

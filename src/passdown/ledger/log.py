@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Table, bindparam, select, update
+from sqlalchemy import Table, bindparam, func, select, update
 
 from passdown.ledger import chain
 from passdown.ledger.chain import Change, Event, Head
@@ -14,7 +14,7 @@ from passdown.storage.tables import erasures, events, heads
 _HEAD = select(heads.c.seq, heads.c.hash).where(mine(heads))
 _MOVE_HEAD = update(heads).where(mine(heads)).values(seq=bindparam("to_seq"), hash=bindparam("to_hash"))
 _HASH = select(events.c.hash).where(mine(events), events.c.seq == bindparam("number"))
-_LAST_ERASURE = select(erasures.c.seq).where(mine(erasures)).order_by(erasures.c.seq.desc()).limit(1)
+_LAST_ERASURE = select(func.max(erasures.c.seq)).where(mine(erasures), erasures.c.completes.is_(None))
 _PAGE = 1000
 
 
@@ -38,8 +38,7 @@ class Log:
 
     def last_erasure(self) -> int:
         with self.database.read() as transaction:
-            row = transaction.first(_LAST_ERASURE)
-        return row.seq if row else 0
+            return transaction.rows(_LAST_ERASURE)[0][0] or 0
 
     def append(self, changes: Iterable[Change], *, after: Head | None = None, recorded: int | None = None) -> Head:
         """Record the changes, with their state rows. `after` spares a look-up when the caller's write has the head."""
@@ -66,7 +65,11 @@ def put(transaction: Transaction, sealed: Sequence[tuple[Event, Mapping[str, Any
     transaction.insert(events, [event for event, _ in sealed])
     for table, added in rows.items():
         transaction.insert(table, added)
-    transaction.run(_MOVE_HEAD, to_seq=sealed[-1][0].seq, to_hash=sealed[-1][0].hash)
+    move_head(transaction, Head(sealed[-1][0].seq, sealed[-1][0].hash))
+
+
+def move_head(transaction: Transaction, head: Head) -> None:
+    transaction.run(_MOVE_HEAD, to_seq=head.seq, to_hash=head.hash)
 
 
 def in_order(transaction: Transaction, table: Table, after: int = -(2**63)) -> Iterator[Row]:

@@ -38,8 +38,8 @@ class Walk:
             self._blank["bodies"].add(event.seq)
         elif chain.table_of(event.kind) is tables.erasures:
             erased = json.loads(event.body)
-            self._blank["bodies"].difference_update(erased["bodies"])
-            self._blank["authors"].difference_update(erased["bodies"], erased["authors"])
+            self._blank["bodies"].difference_update(erased.get("bodies", ()))
+            self._blank["authors"].difference_update(erased.get("bodies", ()), erased.get("authors", ()))
         if event.author is None and event.author_hash is not None:
             self._blank["authors"].add(event.seq)
         self.head = Head(event.seq, event.hash)

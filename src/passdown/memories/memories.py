@@ -1,6 +1,8 @@
 """Writing memories, and reading them by ID, ref or thread."""
 
 import itertools
+import json
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -36,7 +38,10 @@ _OF_THREAD = (
     .order_by(memories.c.position.desc())
     .limit(bindparam("most"))
 )
-_OWNED = select(memories.c.seq).where(mine(memories), memories.c.owner == bindparam("user")).limit(1)
+_OWNED = select(memories.c.id).where(mine(memories), memories.c.owner == bindparam("user"))
+_ANY_OWNED = _OWNED.limit(1)
+_DERIVED = select(memories.c.id, memories.c.derived_from).where(mine(memories), memories.c.derived_from.is_not(None))
+_EVENTS = select(memories.c.seq).where(mine(memories), among(memories.c.id))
 _COUNT = select(func.count()).where(mine(memories), memories.c.replaces.is_(None))
 _CORRECTABLE = ("text", "at", "about", "key", "kind", "thread", "speaker", "importance", "meta", "author")
 
@@ -112,7 +117,7 @@ class Memories:
     def has_user(self, user: str) -> bool:
         """Whether anything is private to this user, as a session's turns are."""
         with self._database.read() as transaction:
-            return transaction.first(_OWNED, user=user) is not None
+            return transaction.first(_ANY_OWNED, user=user) is not None
 
     def count(self) -> int:
         with self._database.read() as transaction:
@@ -163,6 +168,21 @@ class Memories:
                         _revert(batch, history, first, last)
                 count += len(batch.changes)
         return count
+
+    def erasable(self, user: str | None, ids: Collection[str]) -> list[int]:
+        """The events of these memories, of the user's private ones, and of every memory derived from any of them."""
+        quoted_by = defaultdict(list)
+        with self._database.read() as transaction:
+            for row in transaction.rows(_DERIVED):
+                for source in json.loads(row.derived_from):
+                    quoted_by[source].append(row.id)
+            doomed = {*ids, *(row.id for row in transaction.rows(_OWNED, user=user))}
+            waiting = list(doomed)
+            while waiting:
+                found = set(quoted_by.pop(waiting.pop(), ())) - doomed
+                doomed |= found
+                waiting += found
+            return [row.seq for row in transaction.among(_EVENTS, doomed)]
 
     @contextmanager
     def _revising(self) -> Iterator[Batch]:

@@ -14,16 +14,17 @@ from passdown.text.analyzer import joined_terms
 from passdown.text.folding import key
 from passdown.text.times import LATEST
 
-VERSION = 1
+VERSION = 2
 """Raised whenever a document changes shape, so that existing indexes are rebuilt."""
 
 # A tag starts with "#", which no word does.
-EVERY, PRIVATE, HEARSAY, RETIRED = "#*", "#?private", "#?hearsay", "#?retired"
+EVERY, PRIVATE, HEARSAY, RETIRED, PINNED = "#*", "#?private", "#?hearsay", "#?retired", "#?pinned"
+ORIGIN = "#o"
 ENTITY, REF, USER, KIND, SOURCE, THREAD, AUTHOR, CLAIM, META = "#e", "#r", "#u", "#k", "#s", "#t", "#a", "#c", "#m"
 
 _LONGEST_META = 100
 _READ = """seq recorded author id replaces text at about ref source claim kind owner thread position speaker meta
-    hearsay retired_at"""
+    hearsay retired_at pinned origin"""
 SOURCE_ROWS = select(*(memories.c[name] for name in _READ.split())).where(mine(memories))
 
 
@@ -68,8 +69,8 @@ def meta_tag(name: str, value: Any) -> str | None:
 def document(row: Row) -> Document:
     """From a row of `SOURCE_ROWS`."""
     seq, recorded, author, memory_id, replaces, text, at, about, ref, source, claim, kind, owner, *rest = row
-    thread, position, speaker, meta, hearsay, retired_at = rest
-    words, tags = joined_terms(text), [EVERY, KIND + kind]
+    thread, position, speaker, meta, hearsay, retired_at, pinned, origin = rest
+    words, tags = joined_terms(text), [EVERY, KIND + kind, ORIGIN + origin]
     if about:
         names = json.loads(about)
         tags += [ENTITY + key(name) for name in names]
@@ -88,6 +89,8 @@ def document(row: Row) -> Document:
         tags.append(CLAIM + claim)
     if hearsay:
         tags.append(HEARSAY)
+    if pinned:
+        tags.append(PINNED)
     if retired_at is not None:
         tags.append(RETIRED)
     if meta:

@@ -9,7 +9,7 @@ from passdown.errors import InvalidInput
 from passdown.glossary import Language
 from passdown.recall import documents
 from passdown.recall.search import Need, Sieve
-from passdown.records import KINDS, FilterArguments, Memory
+from passdown.records import KINDS, ORIGINS, FilterArguments, Memory
 from passdown.text.times import EARLIEST, LATEST
 from passdown.text.vocabulary import Vocabulary, form_of
 
@@ -35,18 +35,15 @@ class Filters:
         )
 
 
-def check_names(given: Mapping[str, Any]) -> None:
+def read(given: FilterArguments, language: Language) -> Filters:
     if unknown := given.keys() - FilterArguments.__annotations__:
         raise TypeError(f"there is no filter {min(unknown)!r}; there are {', '.join(FilterArguments.__annotations__)}")
-
-
-def read(given: FilterArguments, language: Language) -> Filters:
-    check_names(given)
     calendar, vocabulary = language.calendar, language.vocabulary
     about = checks.names(given.get("about"), "about")
     needs = [entity_need(name, vocabulary) for name in about]
-    if kinds := checks.names(given.get("kind"), "kind"):
-        needs.append(tuple((documents.KIND + checks.one_of(kind, KINDS, "kind"),) for kind in kinds))
+    for name, prefix, choices in (("kind", documents.KIND, KINDS), ("origin", documents.ORIGIN, ORIGINS)):
+        if chosen := checks.names(given.get(name), name):
+            needs.append(tuple((prefix + checks.one_of(each, choices, name),) for each in chosen))
     for name, prefix in _TAGGED.items():
         if value := checks.optional_name(given.get(name), name):
             needs.append(((prefix + value,),))
@@ -55,8 +52,9 @@ def read(given: FilterArguments, language: Language) -> Filters:
         raise InvalidInput(f"where must map names in meta to values, not be a {type(where).__name__}")
     checks.json_text(dict(where), "where")
     needs += [((tag,),) for item in where.items() if (tag := documents.meta_tag(*item))]
-    if given.get("evidence") is False:
-        needs.append(((documents.HEARSAY,),))
+    evidence = given.get("evidence")
+    flags = {documents.PINNED: given.get("pinned"), documents.HEARSAY: None if evidence is None else not evidence}
+    needs += [((tag,),) for tag, wanted in flags.items() if wanted]
 
     since, at, known_at = given.get("since"), given.get("at"), given.get("known_at")
     first = EARLIEST if since is None else calendar.start(since, "since")
@@ -66,7 +64,7 @@ def read(given: FilterArguments, language: Language) -> Filters:
     ranges = {"at": (first, last), "recorded": (EARLIEST, known)}
     sieve = Sieve(
         needs=tuple(needs),
-        without=(documents.HEARSAY,) if given.get("evidence") else (),
+        without=tuple(tag for tag, wanted in flags.items() if wanted is not None and not wanted),
         user=checks.optional_name(given.get("user"), "user"),
         ranges={name: bounds for name, bounds in ranges.items() if bounds != (EARLIEST, LATEST)},
         standing_at=moment,

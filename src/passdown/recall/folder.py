@@ -6,6 +6,7 @@ import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
 
@@ -27,6 +28,13 @@ class Folder:
             return int((self.path / _POINTER).read_text(encoding="ascii"))
         except (OSError, ValueError):
             return 0
+
+    def published(self) -> datetime | None:
+        """When the current generation was finished."""
+        try:
+            return datetime.fromtimestamp((self.path / _POINTER).stat().st_mtime, UTC)
+        except OSError:
+            return None
 
     def occupied(self) -> bool:
         return any(self.path.glob("[0-9]*"))

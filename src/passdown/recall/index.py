@@ -6,6 +6,7 @@ import weakref
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +63,9 @@ class Index:
 
     def rebuild(self) -> None:
         """Index everything afresh, dropping what was replaced or erased. Readers go on with the old generation."""
+        if self._folder and self._trouble and not self._folder.occupied():
+            self._view = self._trouble = None  # nothing is stored; the next read tries the folder again
+            return
         if self._folder:
             try:
                 with self._folder.locked(self._wait), self._log.database.read():
@@ -77,8 +81,8 @@ class Index:
             self._view, self._trouble = view, None
             self._touch()
 
-    def health(self) -> tuple[dict[str, Any], dict[str, str]]:
-        """Its figures, and what is wrong with it."""
+    def health(self) -> tuple[dict[str, Any], datetime | None, dict[str, str]]:
+        """Its figures, when it was last built afresh, and what is wrong with it."""
         view = self._view
         head = self._log.head()
         stored = view.sealed if view else self._folder and self._folder.open()
@@ -89,7 +93,11 @@ class Index:
             "sealed_to": sealed_to,
             "lag": max(head.seq - (view.head.seq if view else sealed_to), 0),
         }
-        return figures, {"index": self._trouble} if self._trouble else {}
+        return (
+            figures,
+            self._folder.published() if self._folder else None,
+            {"index": self._trouble} if self._trouble else {},
+        )
 
     def close(self) -> None:
         with self._lock:

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 from passdown import checks
 from passdown.glossary import Glossary, Language
 from passdown.recall import filters, query, ranking
-from passdown.recall.documents import Traits
+from passdown.recall.documents import ENTITY, Traits, meta_tag
 from passdown.recall.index import Index
 from passdown.recall.query import Query
 from passdown.recall.ranking import Ranked
@@ -54,13 +55,18 @@ class Recall:
         hits = [hit for memory, ranked in found if (hit := _hit(memory, ranked, asked, language))]
         return hits if order == "latest" else sorted(hits, key=lambda hit: -round(hit.score, 4))
 
-    def matches(self, text: str | None, given: FilterArguments) -> Iterator[Memory]:
-        """Every standing memory that has all of the text's words and entities, newest first."""
-        filters.check_names(given)
+    def matches(
+        self, text: str | None, given: FilterArguments, *, any_meta: Iterable[tuple[str, Any]] = ()
+    ) -> Iterator[Memory]:
+        """Every standing memory that has all of the text's words and entities, newest first.
+
+        With `any_meta`, it must also have one of these short, plain values in its meta.
+        """
+        either = tuple((tag,) for item in any_meta if (tag := meta_tag(*item)))
         last: Traits | None = None
         for size in _page_sizes():
             with self._reading(given) as (reading, language):
-                sieve, names = reading.sieve, []
+                sieve, names = _needing(reading.sieve, [either] if either else []), []
                 if not _blank(text):
                     asked = query.read(str(text), language.vocabulary, reading.view)
                     sieve, names = _needing(sieve, (*asked.entity_needs, *asked.needs)), list(asked.entities)
@@ -87,6 +93,19 @@ class Recall:
         with self._reading({}) as (reading, language):
             asked = query.read(text, language.vocabulary, reading.view)
         return [asked.coverage(set(analyzer.terms(" ".join([each.text, *each.about])))) for each in memories]
+
+    def entity(self, name: str, user: str | None = None) -> str | None:
+        """The name as a standing memory spells it in `about`, or None if no memory does."""
+        wanted = key(name)
+        with self._reading({"user": user, "evidence": True}) as (reading, _):
+            found = _take(reading, _newest(reading, [((ENTITY + wanted,),)]), 1, "memory")
+        return next((each for memory, _ in found for each in memory.about if key(each) == wanted), None)
+
+    def entities(self, given: FilterArguments | None = None) -> dict[str, int]:
+        """The key of every name in `about`, with the number of memories that have it, commonest first."""
+        with self._reading({"evidence": True, **(given or {})}) as (reading, _):
+            counts = reading.view.counts(ENTITY, reading.sieve)
+        return {tag.removeprefix(ENTITY): count for tag, count in counts.most_common()}
 
     def _listing(self, state: str | None, given: FilterArguments) -> Iterator[Memory]:
         after = 0

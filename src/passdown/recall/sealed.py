@@ -1,7 +1,7 @@
 """The bulk of the documents, in a tantivy index that is fed our own terms."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -112,6 +112,11 @@ class Sealed:
         order = Order.Desc if descending else Order.Asc
         found = self._searcher.search(query, self._capped(limit), count=False, order_by_field=by, order=order)
         return self._traits(found.hits)
+
+    def counts(self, prefix: str, sieve: Sieve, stale: Collection[int]) -> dict[str, int]:
+        current = (Occur.MustNot, Query.term_set_query(SCHEMA, "number", list(stale)))
+        query = Query.boolean_query([(Occur.Must, _term(EVERY)), current, *self._conditions(sieve)])
+        return {term: count for term, count in self._searcher.terms_with_prefix(_field(prefix), prefix, query) if count}
 
     def _capped(self, limit: int) -> int:
         return min(limit, self.size() + 1)  # tantivy allocates for the limit

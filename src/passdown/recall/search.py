@@ -1,7 +1,7 @@
 """The one language in which both the sealed index and its tail are searched."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -52,6 +52,9 @@ class Part(Protocol):
 
     def ordered(self, by: str, sieve: Sieve, limit: int, *, descending: bool) -> list[Traits]:
         """The first documents by `at` or `number`."""
+
+    def counts(self, prefix: str, sieve: Sieve, stale: Collection[int]) -> dict[str, int]:
+        """How many documents have each term that starts so."""
 
 
 def idf(frequency: int, size: int) -> float:

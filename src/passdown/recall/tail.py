@@ -57,6 +57,11 @@ class Tail:
     def ordered(self, by: str, sieve: Sieve, limit: int, *, descending: bool) -> list[Traits]:
         return sorted(self._passing(self._documents, sieve), key=attrgetter(by), reverse=descending)[:limit]
 
+    def counts(self, prefix: str, sieve: Sieve, stale: Collection[int]) -> dict[str, int]:
+        passed = {traits.number for traits in self._passing(self._documents, sieve)}.difference(stale)
+        terms = (term for term in self._postings if term.startswith(prefix))
+        return {term: count for term in terms if (count := len(passed.intersection(self._postings[term])))}
+
     def _having(self, form: Form) -> Collection[int]:
         found: Collection[int] = self._postings.get(form[0], _NONE)
         for term in form[1:]:

@@ -1,5 +1,6 @@
 """The sealed index and its tail, searched as one."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
@@ -26,11 +27,11 @@ class View:
     """For a read with `known_at`: the versions that were current then and are no longer."""
 
     def size(self) -> int:
-        return self.tail.size() + (self.sealed.size() if self.sealed else 0)
+        return sum(part.size() for part, _ in self._parts())
 
     def frequency(self, form: Form) -> int:
         """At most how many documents have every term."""
-        return min(self.tail.frequency(term) + (self.sealed.frequency(term) if self.sealed else 0) for term in form)
+        return min(map(self._frequency, form))
 
     def idf(self, frequency: int) -> float:
         return idf(frequency, self.size())
@@ -67,6 +68,13 @@ class View:
             found = [traits for traits in found if traits.at > edge]
             found += self.ordered("number", within(sieve, "at", edge, edge), limit - len(found), descending=True)
         return sorted(found, key=attrgetter("at", "number"), reverse=True)[:limit]
+
+    def counts(self, prefix: str, sieve: Sieve) -> Counter[str]:
+        return sum((Counter(part.counts(prefix, sieve, stale)) for part, stale in self._parts()), Counter())
+
+    def _frequency(self, term: str) -> int:
+        sealed = self.sealed.frequency(term) if self.sealed else 0
+        return sealed + self.tail.frequency(term) + self.earlier.frequency(term)
 
     def _parts(self) -> Iterator[tuple[Part, set[int]]]:
         if self.sealed:

@@ -52,8 +52,12 @@ class Backend(ABC):
         """Where indexes live unless the settings say otherwise. None keeps them in memory."""
 
     @abstractmethod
-    def backup(self, path: Path) -> None:
-        """Copy the whole database, as of one moment, to a new file."""
+    def scrub(self) -> None:
+        """Rewrite the files, so that nothing of a deleted row is left in them."""
+
+    def copy_to(self, path: Path) -> bool:
+        """Copy the whole database, as of one moment, to a SQLite file. False if this kind of database cannot."""
+        return False
 
     def turn(self, *, write: bool) -> AbstractContextManager[object]:
         """Held around a transaction, where this process's threads must take turns."""
@@ -61,9 +65,6 @@ class Backend(ABC):
 
     def accept(self) -> None:  # noqa: B027 - optional
         """Called once the database is known to be empty or ours, before anything is written."""
-
-    def scrub(self) -> None:  # noqa: B027 - optional
-        """Remove what deleted rows have left in the files, where that is possible."""
 
     def weaknesses(self, connection: Connection) -> dict[str, str]:
         """What works less well than it should, with the reason."""

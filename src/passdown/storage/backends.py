@@ -103,4 +103,12 @@ def _create(target: str | os.PathLike[str], wait: float) -> Backend:
     if not is_url(target):
         return SQLite(None if target == ":memory:" else _path(target), wait)
     scheme = str(target).partition(":")[0]
-    raise InvalidInput(f"cannot open a {scheme}:// URL: give a path or ':memory:'")
+    if scheme.partition("+")[0] not in ("postgresql", "postgres"):
+        raise InvalidInput(f"cannot open a {scheme}:// URL: give a path, ':memory:' or a postgresql:// URL")
+    try:
+        from passdown.storage.postgres import PostgreSQL
+    except ImportError as error:
+        raise Unavailable(
+            f"PostgreSQL needs the postgres extra: in passdown's folder, run pip install '.[postgres]' ({error})"
+        ) from None
+    return PostgreSQL("postgresql" + str(target).removeprefix(scheme), wait)

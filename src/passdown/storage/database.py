@@ -88,9 +88,9 @@ class Database:
         with backends.explained(self._lease.backend) as backend:
             backend.scrub()
 
-    def backup(self, path: Path) -> None:
+    def copy_to(self, path: Path) -> bool:
         with backends.explained(self._lease.backend) as backend:
-            backend.backup(path)
+            return backend.copy_to(path)
 
     def close(self) -> None:
         self._lease.release()

@@ -14,6 +14,7 @@ from sqlalchemy import Connection, QueuePool, StaticPool, Table, create_engine
 from passdown.errors import Error, InvalidInput, Unavailable
 from passdown.storage.backend import NO_HASH, Backend, driver
 
+_SMALLEST_PAGE = 512
 _REASONS = {
     sqlite3.SQLITE_BUSY: "another process has kept it locked for too long",
     sqlite3.SQLITE_FULL: "the disk is full",
@@ -32,6 +33,8 @@ class SQLite(Backend):
             raise InvalidInput(f"cannot open {path}: there is no folder {path.parent}")
         if path and path.is_dir():
             raise InvalidInput(f"cannot open {path}: it is a folder, and a store is a file")
+        if path and path.is_file() and 0 < path.stat().st_size < _SMALLEST_PAGE:  # SQLite might take it for empty
+            raise InvalidInput(f"{path} is not a passdown store: it is not a SQLite file")
         self.name = str(path or ":memory:")
         self._path, self._wait = path, wait
         self._turns = threading.RLock()
@@ -104,9 +107,10 @@ class SQLite(Backend):
     def index_folder(self) -> Path | None:
         return self._path and self._path.with_name(f"{self._path.name}.index")
 
-    def backup(self, path: Path) -> None:
+    def copy_to(self, path: Path) -> bool:
         with self.turn(write=False), self.engine.connect() as connection, closing(sqlite3.connect(path)) as copy:
             driver(connection).backup(copy)
+        return True
 
     def scrub(self) -> None:
         # secure_delete misses the copies that page splits left behind earlier; only a rewrite removes those.

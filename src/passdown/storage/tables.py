@@ -118,7 +118,8 @@ declarations = _keyed(
 
 imports = _keyed("imports", Column("first", BigInteger), Column("undoes", BigInteger), _json("report"))
 
-erasures = _keyed("erasures", _json("bodies"), _json("authors"))
+# Either the events whose bodies and authors were erased, or the erasure up to which the files have been rewritten.
+erasures = _keyed("erasures", _json("bodies"), _json("authors"), Column("completes", BigInteger))
 
 STATE = {"fact": facts, "memory": memories, "declaration": declarations, "import": imports, "erasure": erasures}
 """The table for each family of events: `fact.set` and `fact.retracted` both add a row to `facts`."""

@@ -69,6 +69,11 @@ def joined_terms(text: str) -> str:
     return "".join(map(_memo.__getitem__, text.split()))
 
 
+def forget() -> None:
+    """Empty the memo, which holds pieces of the texts that it has seen."""
+    _memo.clear()
+
+
 def holds_literally(text: str, wanted: str) -> bool:
     """Whether the text has these very characters, other than inside a longer word."""
     before, after = ("(?<![a-z])" * wanted[:1].isalpha(), "(?![a-z])" * wanted[-1:].isalpha())

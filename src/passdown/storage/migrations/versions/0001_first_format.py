@@ -17,7 +17,7 @@ _TABLES = {
         location pinned:int retired_at:int retired_by""",
     "declarations": f"{_EVENT} topic! name! value",
     "imports": f"{_EVENT} first:int undoes:int report",
-    "erasures": f"{_EVENT} bodies authors",
+    "erasures": f"{_EVENT} bodies authors completes:int",
 }
 _SPARSE = {
     "memories_by_ref": ("ref", ["ref", "scope"]),
@@ -43,6 +43,10 @@ def upgrade() -> None:
         for name in ["heads", *_TABLES]:
             op.execute(f"ALTER TABLE {name} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY")
             op.execute(f"CREATE POLICY own_tenant ON {name} USING (tenant = current_setting('passdown.tenant', true))")
+        # The planner's statistics hold sample values, where erasure could not reach them.
+        for name, columns in _TABLES.items():
+            texts = [column.removesuffix("!") for column in columns.split() if ":" not in column]
+            op.execute(f"ALTER TABLE {name} " + ", ".join(f'ALTER "{column}" SET STATISTICS 0' for column in texts))
 
 
 def _column(described: str) -> Column[object]:

@@ -1,0 +1,36 @@
+# Every target sets up what it needs, in .venv.
+PYTHON ?= $(shell command -v python3.11 || command -v python3)
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
+
+.PHONY: demo test lint wheel lock
+
+demo: .venv/has-passdown
+	$(BIN)/passdown demo
+
+test: .venv/has-tools
+	PASSDOWN_POSTGRES_BIN="$$(sh .ci/postgres)" $(BIN)/pytest --numprocesses auto
+
+lint: .venv/has-tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+wheel: .venv/has-tools
+	$(BIN)/python -m build --wheel
+
+lock:
+	uv pip compile --quiet --universal --all-extras --python-version 3.11 --no-header --no-annotate \
+		pyproject.toml --output-file requirements.lock
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/has-passdown: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/has-tools: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) --editable '.[postgres,dev]'
+	touch $@ .venv/has-passdown

@@ -1,0 +1,1 @@
+"""What crosses every part of a store: erasure, health and backup."""

@@ -1,0 +1,67 @@
+"""A throwaway PostgreSQL server on loopback, for the tests and the benchmarks."""
+
+import itertools
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import psycopg
+
+
+def programs():
+    """The folder that holds initdb, or None."""
+    on_path = shutil.which("initdb")
+    places = [os.environ.get("PASSDOWN_POSTGRES_BIN"), on_path and Path(on_path).parent]
+    places += sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+    return next((Path(place) for place in places if place and (Path(place) / "initdb").exists()), None)
+
+
+class PostgreSQL:
+    """Stores connect as a plain role, since row-level security does not bind a superuser."""
+
+    def __enter__(self):
+        self._user = "nobody" if os.getuid() == 0 else None  # the server refuses to run as root
+        self._folder = Path(tempfile.mkdtemp(prefix="passdown-postgres-"))
+        if self._user:
+            shutil.chown(self._folder, self._user)
+        self.data = self._folder / "data"
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self._names = (f"store{number}" for number in itertools.count())
+        self._run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
+        self.start()
+        self.as_superuser("CREATE ROLE plant LOGIN")
+        self.as_superuser("CREATE DATABASE plant OWNER plant")
+        return self
+
+    def __exit__(self, *details):
+        self._run("pg_ctl", "stop", "-m", "immediate", check=False)
+        shutil.rmtree(self._folder)
+
+    def start(self):
+        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
+        self._run("pg_ctl", "start", "-w", "-l", self._folder / "log", "-o", options)
+
+    def crash(self):
+        self._run("pg_ctl", "stop", "-w", "-m", "immediate")
+
+    def new_store(self):
+        """The URL of an empty schema."""
+        name = next(self._names)
+        self.as_superuser(f"CREATE SCHEMA {name} AUTHORIZATION plant", self._url("plant"))
+        return f"{self._url('plant')}?options=-csearch_path%3D{name}"
+
+    def as_superuser(self, statement, url=None):
+        with psycopg.connect(url or self._url("postgres"), user="postgres", autocommit=True) as connection:
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else []
+
+    def _url(self, database):
+        return f"postgresql://plant@127.0.0.1:{self.port}/{database}"
+
+    def _run(self, program, *arguments, check=True):
+        command = [programs() / program, "-D", self.data, *arguments]
+        subprocess.run(command, user=self._user, cwd=self._folder, check=check, stdout=subprocess.DEVNULL)
