@@ -35,13 +35,16 @@ def closes(later: Job, earlier: Job) -> bool:
     if later.wording.routine and not earlier.wording.routine:
         return False
     sides, other_sides = _names(earlier, "side"), _names(later, "side")
-    if sides and other_sides and sides != other_sides:
+    faults, cured = _names(earlier, "fault"), _names(later, "fault")
+    if (sides and other_sides and sides != other_sides) or (faults and cured and not faults & cured):
         return False
     things, mended = _names(earlier, "thing"), _names(later, "thing")
     if not mended:  # "ETCH-03 back to normal", "alarm cleared"
-        return bool(earlier.tools) and not earlier.status and _names(later, "fault") <= _names(earlier, "fault")
+        return bool(earlier.tools) and not earlier.status and cured <= faults
     subject = next(filter(None, (phrase.names("thing") for phrase in earlier.wording.problem)), frozenset())
-    return mended <= things or len(subject & mended) > len(subject) / 2
+    # Other work on the same part does not overrule a system that still lists the order as open.
+    alike = len(subject & mended) > len(subject) / 2 and bool(faults & cured or not earlier.status)
+    return alike or mended <= things
 
 
 def is_all_clear(job: Job) -> bool:
@@ -97,6 +100,9 @@ def _signatures(job: Job) -> Iterator[tuple[Signature, Phrase]]:
 
 def _heads(words: Sequence[Word], text: str) -> Iterator[str]:
     """The last of each run of things: when a bucket tooth is missing, the bucket is not."""
+    # A code counts only on its own, as in "alarm E101": beside other things it is often the tool's nickname.
+    named = [word for word in words if word.role != "thing" or not any(map(str.isdigit, word.name))]
+    words = named if any(word.role == "thing" for word in named) else words
     for word, following in zip_longest(words, words[1:]):
         goes_on = following and following.role == "thing" and not text[word.end : following.start].strip()
         if word.role == "thing" and not goes_on:

@@ -126,11 +126,11 @@ def _piles(
         pile(name)
     for change in changed:
         pile(entity(change.new.subject)).changes.append(change)
-    for name, gathering in found.items():
+    for scope, gathering in found.items():
         lists = {"recent": gathering.recent, "revisions": gathering.revisions(), "open": gathering.still_open()}
         for which, jobs in lists.items():
             for job in jobs:
-                tools: Sequence[str | None] = [name] if name or not job.tools else job.tools
+                tools: Sequence[str | None] = [scope] if scope or not job.tools else job.tools
                 for tool in tools:
                     getattr(pile(tool), which).append(job)
     return list(piles.values())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import chain, islice, product
+from itertools import chain, product
 
 from passdown.briefing import attention
 from passdown.briefing.jobs import Job, Reader
@@ -16,8 +16,6 @@ from passdown.text.vocabulary import form_of
 _CLOSERS = 30
 """How many of the later records most like an open one are read, to see whether one closes it."""
 _QUERY = 300
-_SAMPLE = 200
-"""How many of the newest records are read to learn how the plant spells its status column."""
 
 
 class Gathering:
@@ -65,11 +63,8 @@ class Gathering:
 
     def _open_by_status(self) -> Iterator[Memory]:
         since = self._period.reaching_back(self._rules.number("open_status_days"))
-        sample = chain((job.memory for job in self.recent), islice(self._matches(None), _SAMPLE))
-        columns = {name for memory in sample for name in memory.meta}
-        columns = {*filter(self._reader.is_status, columns)} or {"status", "Status", "状态"}
-        for column, value in product(sorted(columns), _spellings(self._rules.words("open_statuses"))):
-            yield from self._matches(None, since=since, where={column: value})
+        columns, statuses = (_spellings(self._rules.words(name)) for name in ("status_columns", "open_statuses"))
+        return self._matches(None, since=since, any_meta=product(columns, statuses))
 
     def _open_by_wording(self) -> Iterator[Memory]:
         since = self._period.reaching_back(self._rules.number("open_wording_days"))
@@ -96,9 +91,9 @@ class Gathering:
         *,
         since: datetime | None = None,
         kind: str = "episode",
-        where: dict[str, str] | None = None,
+        any_meta: Iterable[tuple[str, str]] = (),
     ) -> Iterator[Memory]:
-        found = self._recall.matches(text, self._filters | {"since": since, "kind": kind, "where": where})
+        found = self._recall.matches(text, self._filters | {"since": since, "kind": kind}, any_meta=any_meta)
         return (memory for memory in found if memory.state == "active" and _is_record(memory))
 
 

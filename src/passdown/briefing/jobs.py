@@ -11,7 +11,7 @@ from passdown.briefing.rules import Rules, any_of
 from passdown.records import Memory
 from passdown.text import clauses
 from passdown.text.folding import key, narrow
-from passdown.text.vocabulary import Vocabulary
+from passdown.text.vocabulary import Concept, Vocabulary
 
 _MOST_READ = 2000
 """Characters read from each end of a long record."""
@@ -86,27 +86,23 @@ class Reader:
         self._labels = {word: part for part in ("problem", "action") for word in rules.words(f"{part}_labels")}
         opened, closed, undone = (any_of(rules.words(name)) for name in ("open", "closed", "undone"))
         self._signal = re.compile(rf"(?P<undone>{undone}\s*{closed})|(?P<open>{opened})|(?P<closed>{closed})")
-        self._roles: dict[str, str] = {}
-        self._chinese: dict[str, tuple[str, str]] = {}
+        self._by_concept: dict[str, tuple[str, str]] = {}
+        self._by_spelling = {word: (word, "fault") for word in rules.words("faults_as_spelt")}
         for role, lists in _ROLES.items():
-            for word in rules.words(*lists):
-                self._learn(word, role)
-        self._faults_as_spelt = frozenset(rules.words("faults_as_spelt"))
-        self._listed_chinese = re.compile(any_of(self._chinese))
+            for group in rules.words(*lists):
+                self._learn([word.strip() for word in group.split("|") if word.strip()], role)
+        self._spelt = re.compile(any_of(self._by_spelling))
         # Plants repeat themselves: most clauses of a long period have been read before.
         self._phrase = lru_cache(maxsize=20_000)(self._read_phrase)
         self._wording = lru_cache(maxsize=20_000)(self._read_wording)
 
     def job(self, memory: Memory) -> Job:
         tools = self._tools(memory)
-        return Job(memory, tools, self._wording(self._without(tools, memory.text)), self.status(memory))
+        return Job(memory, tools, self._wording(self._without(tools, memory.text)), self._status(memory))
 
-    def status(self, memory: Memory) -> str | None:
-        told = (value for name, value in memory.meta.items() if isinstance(value, str) and self.is_status(name))
+    def _status(self, memory: Memory) -> str | None:
+        told = (value for name, value in memory.meta.items() if isinstance(value, str) and _bare(name) in self._columns)
         return next(filter(None, (self._statuses.get(_bare(value)) for value in told)), None)
-
-    def is_status(self, column: str) -> bool:
-        return _bare(column) in self._columns
 
     def _tools(self, memory: Memory) -> tuple[str, ...]:
         """The tools that the pack or the writer names as such; failing those, the first ID that may be one."""
@@ -139,16 +135,17 @@ class Reader:
                 text = f"{text[: mention.start]} {text[mention.end :]}"
         return text
 
-    def _learn(self, word: str, role: str) -> None:
-        concepts = self._vocabulary.concepts(word)
-        whole = len(concepts) == 1 and concepts[0].kind != "char"
-        if not word.isascii():
-            self._chinese.setdefault(word, (concepts[0].name if whole else word, role))
-        if whole:
-            self._roles.setdefault(concepts[0].name, role)
-        elif role == "filler" and word.isascii():
-            for concept in concepts:
-                self._roles.setdefault(concept.name, role)
+    def _learn(self, words: list[str], role: str) -> None:
+        """Words that mean the same. One that the vocabulary reads as a whole is known in all its forms."""
+        name = None
+        for word in words:
+            concepts = self._vocabulary.concepts(word)
+            whole = len(concepts) == 1 and concepts[0].kind != "char" and concepts[0].written == word
+            name = name or (concepts[0].name if whole else word)
+            if whole:
+                self._by_concept.setdefault(concepts[0].name, (name, role))
+            if not (whole and word.isascii()):
+                self._by_spelling.setdefault(word, (name, role))
 
     def _parts(self, text: str) -> Iterator[tuple[str | None, str]]:
         """Each line, and whether its label calls it the problem or the action."""
@@ -183,29 +180,33 @@ class Reader:
 
     def _read_phrase(self, text: str) -> Phrase:
         concepts = self._vocabulary.concepts(text)
-        phrases = [concept for concept in concepts if concept.kind == "phrase"]
+        listed = [(concept.start, concept.end) for concept in concepts if concept.kind == "phrase"]
         words = [
-            Word(*self._chinese[key(match[0])], *match.span())
-            for match in self._listed_chinese.finditer(text)
-            if not any(_is_inside(match.span(), (phrase.start, phrase.end)) for phrase in phrases)
+            Word(*self._by_spelling[key(match[0])], *match.span())
+            for match in self._spelt.finditer(text)
+            if not any(_is_inside(match.span(), span) for span in listed)
         ]
         taken = {at for word in words for at in range(word.start, word.end)}
-        characters, number_end = [], -9
-        for concept in concepts:
-            if concept.start in taken:
-                continue
+        characters, unit_at = [], range(0)
+        for concept in (concept for concept in concepts if concept.start not in taken):
+            name, role = self._by_concept.get(concept.name) or (concept.name, self._role(concept))
+            word = Word(name, role, concept.start, concept.end)
             if concept.kind == "char":
-                characters.append(Word(concept.name, "thing", concept.start, concept.end))
-            elif _NUMBER.fullmatch(concept.written):
-                if len(concept.written) == 1:  # pump 1 is not pump 2
-                    words.append(Word(concept.name, "side", concept.start, concept.end))
-                else:
-                    number_end = concept.end
-            elif concept.start > number_end + 1 or concept.name in self._roles or not concept.written.isascii():
-                # The word after a number is its unit.
-                role = "fault" if concept.written in self._faults_as_spelt else self._roles.get(concept.name, "thing")
-                words.append(Word(concept.name, role, concept.start, concept.end))
+                characters.append(word)
+            elif not _NUMBER.fullmatch(concept.written):
+                is_unit = concept.start in unit_at and role == "thing" and concept.written.isascii()
+                words += [] if is_unit else [word]
+            elif len(concept.written) == 1:  # pump 1 is not pump 2
+                words.append(word._replace(role="side"))
+            else:
+                unit_at = range(concept.end, concept.end + 3)
         return Phrase(text, tuple(sorted([*words, *_pairs(characters)], key=lambda word: word.start)))
+
+    def _role(self, concept: Concept) -> str:
+        """Of a word that the pack's lists lack. "Preventive maintenance" is one concept, and routine."""
+        if any(self._by_concept.get(term, ("", ""))[1] == "routine" for term in concept.name.split()):
+            return "routine"
+        return "thing"
 
 
 def _pairs(characters: list[Word]) -> Iterator[Word]:
@@ -216,7 +217,7 @@ def _pairs(characters: list[Word]) -> Iterator[Word]:
 
 
 def _is_inside(span: tuple[int, int], other: tuple[int, int]) -> bool:
-    """Whether a span is only a piece of another, as 漏 is of 检漏."""
+    """Whether a span is only a piece of another, as 故障 is of 故障检测与分类."""
     return other[0] <= span[0] and span[1] <= other[1] and span != other
 
 

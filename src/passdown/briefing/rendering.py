@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from datetime import datetime, time
+from functools import cached_property
 from typing import TypeVar
 
 from passdown.briefing.entries import FactChange, Item, Recurrence, ToolBrief
@@ -16,6 +17,7 @@ from passdown.text.folding import CJK, key
 _WIDTH = 200
 """Characters of one record or value that are quoted."""
 _MOST_REFS = 4
+_IMPORTS_OWN_REF = re.compile(r"row-[0-9a-f]{12}(?:#\d+)?")
 _CHINESE = re.compile(f"[{CJK}]")
 
 Entry = TypeVar("Entry")
@@ -117,13 +119,18 @@ class Page:
         return f"{self._when(new.valid_from)} {said} {self._cite(Citation.of(new))}"
 
     def _attribute(self, attribute: str) -> str:
-        """In a Chinese brief, the pack's first Chinese name for it."""
-        if self._language == "zh" and not is_chinese(attribute):
-            for name, entry in self._pack.table("attributes").items():
-                names = [name, *entry.get("names", [])]
-                if key(attribute.replace("_", " ")) in (key(each.replace("_", " ")) for each in names):
-                    return _clip(next(filter(is_chinese, names), attribute))
+        """In a Chinese brief, in Chinese if the pack's synonyms have all its words. The citation keeps its own name."""
+        if self._language == "zh":
+            words = key(attribute.replace("_", " "))
+            for phrases in ([words], words.split()):
+                if phrases and all(phrase in self._in_chinese for phrase in phrases):
+                    return "".join(self._in_chinese[phrase] for phrase in phrases)
         return _clip(attribute)
+
+    @cached_property
+    def _in_chinese(self) -> dict[str, str]:
+        firsts = ((group, next(filter(is_chinese, group), None)) for group in self._pack.synonyms)
+        return {key(word): first for group, first in firsts if first for word in group if not is_chinese(word)}
 
     def _value(self, fact: Fact | None) -> str:
         if fact is None or fact.retracted:
@@ -145,7 +152,8 @@ class Page:
 
 def _label(citation: Citation) -> str:
     """Where to look it up: by its own ID, or by its place in a file if it has none."""
-    return str(citation.location) if citation.location and citation.ref == citation.id else citation.ref
+    is_ours = citation.ref == citation.id or _IMPORTS_OWN_REF.fullmatch(citation.ref)
+    return str(citation.location) if citation.location and is_ours else citation.ref
 
 
 def _minute(moment: datetime) -> str:
