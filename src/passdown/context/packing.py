@@ -55,9 +55,12 @@ def pack(items: Sequence[Item], view: View, budget: int, count: Count) -> Packed
 
 
 def allowances(wants: Mapping[str, int], shares: Mapping[str, float], budget: int) -> dict[str, int]:
-    """Each section's tokens. What one does not want goes to the others, in proportion to their shares."""
-    open_ = sorted((name for name in wants if shares[name]), key=lambda name: wants[name] / shares[name])
-    given = {}
+    """Each section's tokens. What one does not want goes to the exact facts, then to the rest by their shares."""
+    others = [name for name in wants if shares[name] and name != "assets"]
+    claimed = sum(min(wants[name], int(budget * shares[name])) for name in others)
+    given = {"assets": min(wants["assets"], budget - claimed)}
+    budget -= given["assets"]
+    open_ = sorted(others, key=lambda name: wants[name] / shares[name])
     for at, name in enumerate(open_):
         given[name] = min(wants[name], int(budget * (shares[name] / sum(shares[each] for each in open_[at:]))))
         budget -= given[name]

@@ -14,6 +14,7 @@ from passdown.parts import Parts
 from passdown.records import KINDS, Citation, FilterArguments, Memory
 from passdown.sessions.turns import is_turn
 from passdown.sessions.wording import Wording
+from passdown.text import clauses
 from passdown.text.folding import key
 from passdown.text.stopwords import RECENCY
 
@@ -23,6 +24,8 @@ _TOKENS_PER_CANDIDATE, _FEWEST, _MOST = 40, 12, 200
 _A_FEW = 3
 """Of an entity's other records, of similar cases on other tools, and of what the user said in other rounds."""
 _MOST_PINNED = 50
+_LONGEST_ORDER = 5000
+"""Characters of an episode that are read for negations."""
 
 
 class Recalled:
@@ -34,7 +37,8 @@ class Recalled:
         self._vocabulary, self._wording = language.vocabulary, Wording.of(language.pack)
         self._k = min(max(budget // _TOKENS_PER_CANDIDATE, _FEWEST), _MOST)
         self._kinds = checks.names(request.filters.get("kind"), "kind") or KINDS
-        self._terms = cache(lambda memory: terms_of(" ".join([memory.text, *memory.about])))
+        self._terms = cache(self._affirmed_terms)
+        self._asks_denial = any(clause.negated for clause in clauses.split(request.query))
         self._seen, self._said = set(shown), dict[object, str]()
         self.items: list[Item] = []
         self.dropped: list[Dropped] = []
@@ -78,7 +82,7 @@ class Recalled:
         own = [memory for memory in own if self._topic.touches(self._terms(memory))]
         met = [memory for memory in anywhere if self._topic.is_met_by(self._terms(memory), known)]
         latest = _in_turn(self._latest(kinds, name) for name in entities)
-        if self._request.period and self._topic.is_vague and not entities and "episode" in kinds:
+        if self._request.period and self._request.follows_up and not entities and "episode" in kinds:
             latest = self._search(None, kinds, None, self._k, in_period=True)
         if self._topic.is_vague and entities:
             own, met = [], []  # "how was it fixed?" is not answered by every record that says "fixed"
@@ -102,9 +106,11 @@ class Recalled:
         text, found = self._topic.text[: checks.MAX_QUERY], []
         if self._request.period:
             found += self._search(text, kinds, name, self._k, in_period=True)
+        best = self._search(text, kinds, name, self._k)
         if RECENCY.search(self._request.query) and "episode" in kinds:
-            found += self._search(text, kinds, name, _A_FEW, order="latest")
-        return found + self._search(text, kinds, name, self._k)
+            best += self._search(text, kinds, name, self._k, order="latest")
+            best.sort(key=lambda each: (self._topic.strength(self._terms(each)), each.dated, each.at), reverse=True)
+        return found + best
 
     def _latest(self, kinds: list[str], name: str) -> list[Memory]:
         found = self._search(None, kinds, name, self._k, in_period=True) if self._request.period else []
@@ -138,6 +144,11 @@ class Recalled:
             ]
         return found
 
+    def _affirmed_terms(self, memory: Memory) -> frozenset[str]:
+        """An order that says "no leaks found" is no evidence of a leak."""
+        is_literal = self._asks_denial or memory.kind != "episode" or len(memory.text) > _LONGEST_ORDER
+        return terms_of(" ".join([memory.text if is_literal else clauses.affirmed(memory.text), *memory.about]))
+
     def _by_ref(self) -> Iterator[Memory]:
         query = self._request.query
         codes = [concept.written for concept in self._vocabulary.concepts(query) if concept.kind == "code"]
@@ -148,7 +159,8 @@ class Recalled:
                 yield hit.memory
 
     def _pinned(self) -> Iterator[Memory]:
-        hits = self._parts.recall.search(None, self._request.filters, k=_MOST_PINNED)
+        filters = self._request.filters
+        hits = self._parts.recall.search(None, {"pinned": True, **filters}, k=_MOST_PINNED)
         return (hit.memory for hit in hits if hit.memory.pinned)
 
     def _is_standing_note(self, memory: Memory) -> bool:

@@ -17,7 +17,7 @@ from passdown.text.vocabulary import Concept, Vocabulary
 # A word weighs 1. docs/context.md gives what these let in and keep out.
 _CHARACTER = 0.5
 _WEAK = 0.3
-_ENOUGH = ((0.0, 0.6), (2.0, 0.3), (3.0, 0.15), (5.0, 0.0))
+_ENOUGH = ((0.0, 0.6), (1.5, 0.4), (2.0, 0.3), (3.0, 0.15), (5.0, 0.0))
 """Pairs of the weight that a text matches and its share of the topic. Reaching both of any pair is enough."""
 _ON_TOPIC = 0.6
 _MOST_WORDS = 300
@@ -63,6 +63,10 @@ class Topic:
     def score(self, text: str) -> float:
         terms = terms_of(text)
         return sum(word.weight for word in self.words if word.concept.found_in(terms))
+
+    def strength(self, terms: Container[str]) -> float:
+        """The weight of the subject that these terms hold, weak words aside."""
+        return sum(word.weight for word in self.words if not word.weak and word.concept.found_in(terms))
 
     def touches(self, terms: Container[str]) -> bool:
         return any(word.concept.found_in(terms) for word in self.words if self.is_vague or not word.weak)

@@ -53,13 +53,13 @@ class Conversation:
         """The last rounds of this shift, word for word, oldest first."""
         window = self._parts.settings.window
         with self._parts.database.read():
-            wanted, turns = 2 * window + 1, []
-            first = max(self._bookmarks().round - window, 0) + 1
+            now, wanted = self._bookmarks(), 2 * window + 1
             while True:
                 page = self._read(wanted)
-                turns = self._since_round(first, page)
-                if len(turns) < len(page) or len(page) < wanted:
-                    return rounds_of(turns)
+                turns = [(turn, Bookmarks.of(turn)) for turn in page if is_turn(turn)]
+                recent = [turn for turn, then in turns if then.start == now.start and then.round > now.round - window]
+                if len(recent) < len(turns) or len(page) < wanted:
+                    return rounds_of(recent)
                 wanted *= 4
 
     @property
@@ -131,7 +131,7 @@ class Conversation:
         for position, entry in enumerate(entries, start):
             meta = entry["meta"]
             weight = folder.weight(meta["role"], entry["text"])
-            bookmarks = Bookmarks() if meta["role"] == "reset" else bookmarks
+            bookmarks = Bookmarks(start=position) if meta["role"] == "reset" else bookmarks
             bookmarks = replace(
                 bookmarks.after(position, meta["role"], weight, self._parts.settings.window),
                 focus={**bookmarks.focus, **dict.fromkeys(meta.get("focus", ()), position)},
@@ -158,12 +158,6 @@ class Conversation:
                 return Bookmarks()
             wanted *= 8
         return Bookmarks.of(turns[-1])
-
-    @staticmethod
-    def _since_round(first: int, page: list[Memory]) -> list[Memory]:
-        """The end of a page, back to the start of a round. A reset is round 0, so nothing before it is reached."""
-        older = (at for at, each in enumerate(page, 1) if is_turn(each) and Bookmarks.of(each).round < first)
-        return [each for each in page[max(older, default=0) :] if is_turn(each)]
 
     def _between(self, first: int, last: int) -> list[Memory]:
         found = self._read(last - first + 1, last)

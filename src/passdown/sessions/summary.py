@@ -16,7 +16,14 @@ _MOST_OF_TURN = {"user": 240, "assistant": 160, "tool": 120}
 _MOST_TURNS = 3
 _READ = 20_000
 """Characters of a turn that are looked at."""
-_FIGURE = re.compile(r"(?<![A-Za-z0-9_.-])-?[A-Za-z0-9_-]{0,30}\d[A-Za-z0-9_.:/-]{0,30}+(?:\ ?[A-Za-z%°℃]{1,6}\b)?")
+_LEAST_MENTIONED = 80
+_FIGURE = re.compile(
+    r"""(?<![A-Za-z0-9_.-])
+    (?: -?\d++(?:[.,:]\d++)*+(?![-/]\d)(?:\ ?(?:[A-Za-z/°]{1,8}+(?![A-Za-z0-9-])|[%℃]))?   # 520 mTorr
+      | [A-Za-z_-]{0,30}+\d[A-Za-z0-9_.:/-]{0,40}+ )                                       # Lot-A1234""",
+    re.VERBOSE,
+)
+_PAUSE = re.compile(r"[，；;]|,\s")
 _DECISION, _NUMBER, _ID, _REPORT = 8, 2, 1, 3
 """Weights. What a user reports outweighs what they ask or are told, which can be looked up again."""
 
@@ -55,7 +62,7 @@ class Folder:
         told = [sentence for sentence in sentences(text) if not is_question(sentence)]
         if any(map(self.wording.decides, told)):
             return weight + _DECISION
-        return max(1, weight + _REPORT * (bool(told) and weight > 0))
+        return max(1, weight + _REPORT * bool(told))
 
     def gists(self, rounds: Iterable[Round]) -> list[Gist]:
         """For rounds given best first: as many as the summary has room for, best first, without repeats."""
@@ -72,21 +79,23 @@ class Folder:
     def _kept(self, turn: Turn) -> str:
         room = _MOST_OF_TURN.get(turn.role, 0)
         parts = list(dict.fromkeys(" ".join(sentence.split()) for sentence in sentences(turn.text[:_READ])))
-        weights = {sentence: self.weight(turn.role, sentence) for sentence in parts}
-        kept: dict[str, str] = {}
-        for sentence in sorted(parts, key=lambda sentence: -weights[sentence]):
-            shown = sentence if len(sentence) <= _MOST_OF_TURN.get(turn.role, 0) else _figures(sentence, room)
-            if weights[sentence] and 0 < len(shown) <= room:
-                kept[sentence] = shown
-                room -= len(shown) + 1
-        return " ".join(kept[sentence] for sentence in parts if sentence in kept)
+        weights = {sentence: weight for sentence in parts if (weight := self.weight(turn.role, sentence))}
+        kept, left = set(), []
+        for sentence in sorted(weights, key=lambda sentence: -weights[sentence]):
+            if len(sentence) <= room:
+                kept.add(sentence)
+                room -= len(sentence) + 1
+            else:
+                left.append(sentence)
+        whole = " ".join(sentence for sentence in parts if sentence in kept)
+        return f"{whole} {self._mentions(left, whole, max(room, _LEAST_MENTIONED))}".strip()
 
-
-def _figures(sentence: str, room: int) -> str:
-    """The IDs and numbers of a sentence that is too long to keep, since half a sentence may say the opposite."""
-    listed = ""
-    for figure in dict.fromkeys(match[0].rstrip(".:/-") for match in _FIGURE.finditer(sentence)):
-        if len(listed) + len(figure) + len(", (mentions )") > room:
-            break
-        listed += f", {figure}" if listed else figure
-    return listed and f"(mentions {listed})"
+    def _mentions(self, left: list[str], kept: str, room: int) -> str:
+        """The decisions, IDs and numbers of sentences that do not fit, since a first half may say the opposite."""
+        decided = [part.strip() for sentence in left for part in _PAUSE.split(sentence) if self.wording.decides(part)]
+        figures = [match[0].rstrip(".:/-") for sentence in left for match in _FIGURE.finditer(sentence)]
+        listed = ""
+        for each in [*decided, *figures]:
+            if len(listed) + len(each) <= room and each not in f"{kept} {listed}":
+                listed += f", {each}" if listed else each
+        return listed and f"(mentions {listed})"

@@ -84,6 +84,8 @@ class Bookmarks:
     They hold no text, so erasing a turn leaves no copy of it, and they are few, so no read grows with the session.
     """
 
+    start: int = 0
+    """Of the shift."""
     round: int = 0
     focus: Mapping[str, int] = field(default_factory=dict)
     """For each slot, the turn that last named or used it."""
@@ -93,11 +95,11 @@ class Bookmarks:
     @classmethod
     def of(cls, memory: Memory) -> Self:
         saved = memory.meta["bookmarks"]
-        return cls(saved["round"], saved["focus"], saved["note"], tuple(Span(*span) for span in saved["spans"]))
+        return cls(**saved | {"spans": tuple(Span(*span) for span in saved["spans"])})
 
     def stored(self) -> dict[str, Any]:
         spans = [list(span) for span in self.spans]
-        return {"round": self.round, "focus": dict(self.focus), "note": self.note, "spans": spans}
+        return {"start": self.start, "round": self.round, "focus": dict(self.focus), "note": self.note, "spans": spans}
 
     def after(self, position: int, role: str, weight: int, window: int) -> "Bookmarks":
         """With one more turn. A user's message opens a round, and an old one may then have to go."""

@@ -10,11 +10,11 @@ _END = re.compile(rf"[。！？]++[{_CLOSERS}]*+|(?<![.!?])[.!?]++[{_CLOSERS}]*+
 _ABBREVIATION = re.compile(
     r"(?<![\w/-])(?:e\.g|i\.e|vs|approx|fig|dr|mr|mrs|ms|cf|ca)\Z|(?:^|[:：;；。.]\s*)\d{1,2}\Z", re.IGNORECASE
 )
-_CONTINUES = re.compile(r"\s*+[a-z]")
+_CONTINUES = re.compile(r"\s{0,20}+[a-z]")
 _NUMBER_FOLLOWS = re.compile(r"\s*+\d")
 _BEFORE_NUMBER = re.compile(r"(?<![\w/-])(?:no|rev|ref|min|max|sec|ch|p|pp|vol)\Z", re.IGNORECASE)
 _LAST_WORD = re.compile(r"[A-Za-z]+\Z")
-_NEW_LINE = re.compile(r"\s*+(?:[-*•#>|]|\(?\d{1,3}[.)、）])")
+_NEW_LINE = re.compile(r"[ \t]*+(?:[-*•#>|]|\(?\d{1,3}[.)、）])")
 _SHORTHAND = 5
 """Letters in the longest word that is taken for shorthand when a full stop and a small letter follow: "dist. block"."""
 _WRAPPED = 60, 30
