@@ -72,6 +72,8 @@ def import_files(
                 raise
             options |= _ask(call, question)
         else:
+            for warning in report.warnings if call.as_json else ():  # a script may never look at the list
+                call.note(f"passdown: warning: {warning}")
             call.show(report, _described(report))
             return
 

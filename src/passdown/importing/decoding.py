@@ -1,6 +1,7 @@
 """A text file's lines, in whatever encoding it was saved."""
 
 import codecs
+import re
 from collections.abc import Callable, Generator
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,7 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
     codecs.BOM_UTF8: "utf-8",
 }
-_LEGACY = ["cp1252", "gb18030", "big5", "cp932"]
+_LEGACY = ["gb18030", "big5", "cp1252", "cp932", "cp1251"]
 _SAMPLE = 65_536
 
 
@@ -27,19 +28,26 @@ def encoding_of(path: Path, warn: Callable[[str], None]) -> str:
         even, odd = start[0::2].count(0), start[1::2].count(0)
         if max(even, odd) > 4 * min(even, odd) + len(start) // 50:
             return "utf-16-le" if odd > even else "utf-16-be"
+        if (even or odd) and not _is_utf8(start):  # Chinese in UTF-16 has few zero bytes, but its line ends have them
+            breaks, wide = max((start.decode(name, "ignore").count("\n"), name) for name in ("utf-16-le", "utf-16-be"))
+            if breaks:
+                return wide
         file.seek(0)
         foreign = next((block for block in iter(lambda: b"".join(file.readlines(MB)), b"") if not _is_utf8(block)), b"")
     if not foreign:
         return "utf-8"
     sample = b"\n".join(line for line in foreign.splitlines() if not line.isascii())
     # A statistical detector needs more text than a short sheet has; everyday Chinese is within GB2312.
-    if _mostly(sample, "gb2312", 0.8):
+    if _mostly(sample, "gb2312", 0.9):
         return "gb18030"
     from charset_normalizer import from_bytes
 
-    fitting = from_bytes(sample, cp_isolation=_LEGACY, threshold=1.0)
-    western = _mostly(sample, "cp1252", 1) and sum(byte > 127 for byte in sample) < len(sample) / 5
-    guess = "cp1252" if western else best.encoding if (best := fitting.best()) else "utf-8"
+    runs = re.findall(rb"[\x80-\xff]+", sample)
+    if _mostly(sample, "cp1252", 1) and sum(map(len, runs)) < 1.4 * len(runs):  # accents stand alone among letters
+        guess = "cp1252"
+    else:
+        best = from_bytes(sample, cp_isolation=_LEGACY, threshold=1.0).best()
+        guess = best.encoding if best else "utf-8"
     warn(f"it is not UTF-8, and was read as {guess}; if its text looks wrong, undo and give --encoding")
     return guess
 

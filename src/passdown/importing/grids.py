@@ -1,6 +1,7 @@
 """Rows of cells, as every reader of tables gives them."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, time, timedelta
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from passdown.checks import to_json
 
+_COLOURS = re.compile(r"\x1b\[[\d;]{0,20}m")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
 _AS_FORMULA = re.compile(r'="([^"]*)"')
 
@@ -53,10 +55,16 @@ def cell(value: object) -> str:
     return to_json(value)
 
 
+def composed(text: str) -> str:
+    """With each accent on its letter, and without a terminal's colour codes."""
+    return unicodedata.normalize("NFC", _COLOURS.sub("", text) if "\x1b" in text else text)
+
+
 def tidy(text: str) -> str:
     """Without the differences that nobody sees: odd spaces, invisible characters and kinds of line break."""
     if isinstance(text, Number):
         return text
+    text = composed(text)
     if text.isprintable():
         text = " ".join(text.split())
     else:

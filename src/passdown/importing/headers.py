@@ -71,7 +71,10 @@ class HeaderWords:
 
     def _split_unit(self, name: str) -> tuple[str, str | None]:
         if found := _BRACKETED.fullmatch(name.replace("（", "(").replace("）", ")")):
-            return found[1], found[2].strip()
+            unit = found[2].strip()
+            # An export may put every header in one case. Otherwise case is meant: mW is not MW.
+            respelt = name.isupper() or name.islower() or " " in unit
+            return found[1], self._units.get(key(unit).replace(" ", ""), unit) if respelt else unit
         found = re.fullmatch(r"(.+?)[ _/,]+([^ _,]+)", name)
         if found and (unit := self._units.get(key(found[2]))):
             return found[1], unit
@@ -109,7 +112,7 @@ def header_row(rows: Sequence[list[str]], words: HeaderWords, named: Collection[
     widths = Counter(count for count in filled if count > 1) or Counter(filled)
     usual = max(widths, key=lambda count: (widths[count], count))
     wanted = set(map(identity, named))
-    scores: dict[int, tuple[int, int]] = {}
+    scores: dict[int, int] = {}
     for at, cells in enumerate(rows):
         cells = [cell for cell in cells if cell]
         labels = [cell for cell in cells if len(cell) <= 80 and not (dates.readings(cell) or numbers.readings(cell))]
@@ -121,17 +124,17 @@ def header_row(rows: Sequence[list[str]], words: HeaderWords, named: Collection[
         wide = len(cells) > 0.6 * usual
         if len(labels) == len(cells) or (known >= 2 and len(labels) > len(cells) / 2):
             if wide or known >= 2 or (known and len(widths) == len(cells) == 1 and filled.count(1) > len(rows) / 2):
-                scores[at] = known * (2 if wide else 1), len(cells) if not scores or len(cells) >= usual else 0
+                scores[at] = known * (2 if wide else 1)
         elif len(cells) >= usual and (scores or usual > 2):
             break
     if not scores:
         return None
     first = min(scores)
-    best = max(scores, key=lambda at: (scores[at][0], -at))
+    best = max(scores, key=lambda at: (scores[at], -at))
     # A row of data may end in a header word too ("pump fault"), so a later row must be clearly better.
-    if scores[best][0] >= scores[first][0] + 3 or (best != first and filled[best] > filled[first]):
+    if scores[best] >= scores[first] + 3 or (best != first and filled[best] > filled[first]):
         return best
-    return first if scores[first][0] else max(scores, key=lambda at: (min(filled[at], usual), -at))
+    return first if scores[first] else max(scores, key=lambda at: (min(filled[at], usual), -at))
 
 
 def _words(text: str) -> _Words:

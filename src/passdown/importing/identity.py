@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 from sqlalchemy import bindparam, select
@@ -21,6 +22,14 @@ _READ = ("seq", "ref", "text", "at", "undated", "about", "meta", "retired_by")
 _BY_REF = select(*(memories.c[name] for name in _READ)).where(
     mine(memories), among(memories.c.ref), memories.c.scope == bindparam("scope")
 )
+LIKENESSES = (
+    attrgetter("text", "at", "asset", "meta"),
+    attrgetter("text", "at", "asset"),
+    attrgetter("at", "asset"),
+    attrgetter("text", "asset"),
+)
+"""What two versions of one record may still have in common, from most to least."""
+IDENTICAL, SAME_JOB = 0, 2
 
 
 class Likeness(NamedTuple):
@@ -72,24 +81,31 @@ class ContentRefs:
         self._headers = headers
         self._seen: Counter[str] = Counter()
 
+    def _counts(self, header: str) -> bool:
+        return self._headers is None or header in self._headers or not header
+
     def next(self, order: Order) -> str:
-        cells = [item for item in order.content.items() if self._headers is None or item[0] in self._headers]
+        cells = [item for item in order.content.items() if self._counts(item[0])]
         name = f"row-{digest(to_json(sorted(cells or order.content.items())), 12)}"
         self._seen[name] += 1
         return numbered(name, self._seen[name])
 
 
-def assign(name: str, rows: Sequence[Likeness], held: Mapping[str, Likeness]) -> list[str]:
-    """Refs for rows that share an ID, whatever their order: that of the same record, else of its like, else new."""
+def assign(name: str, rows: Sequence[Likeness], held: Mapping[str, Likeness], strict: Mapping[str, int]) -> list[str]:
+    """Refs for rows that share an ID, whatever their order: that of the same record, else of its like, else new.
+
+    A ref in `strict` goes only to a row that is at least as alike as the place given in `LIKENESSES`.
+    """
     refs: dict[int, str] = {}
     waiting = sorted(range(len(rows)), key=lambda at: (rows[at].at or 0, rows[at].text, rows[at].asset, rows[at].meta))
     free = dict(held)
-    for compared in ((0, 1, 2, 3), (0, 1, 2), (0, 2), (1, 2)):
+    for closeness, compared in enumerate(LIKENESSES):
         alike = defaultdict(list)
         for ref, likeness in reversed(free.items()):
-            alike[tuple(likeness[field] for field in compared)].append(ref)
+            if closeness <= strict.get(ref, closeness):
+                alike[compared(likeness)].append(ref)
         for at in waiting:
-            if found := alike.get(tuple(rows[at][field] for field in compared)):
+            if found := alike.get(compared(rows[at])):
                 refs[at] = found.pop()
                 del free[refs[at]]
         waiting = [at for at in waiting if at not in refs]

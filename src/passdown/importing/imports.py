@@ -146,8 +146,9 @@ class Imports:
                     tally.files.append(for_documents.write(file, found))
                     continue
                 layout, table = found.layout, found.table
-                source = (for_specs if layout.kind == "specs" else for_orders).write(found)
-            path, place = finding.printable(str(file.path)), (table.grid.sheet, table.header_line)
+                path = finding.printable(str(file.path))
+                source = for_specs.write(found) if layout.kind == "specs" else for_orders.write(found, path)
+            place = table.grid.sheet, table.header_line
             tally.files.append(Reading(file.name, path, layout.kind, found.size, source, *place, layout.shown()))
         tally.files.reverse()
         _refuse_if_empty(tally)

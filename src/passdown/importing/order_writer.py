@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from passdown.importing.headers import identity
-from passdown.importing.identity import ContentRefs, Likeness, assign, numbered, stored
+from passdown.importing.identity import IDENTICAL, SAME_JOB, ContentRefs, Likeness, assign, numbered, stored
 from passdown.importing.options import Options, Unsettled
 from passdown.importing.orders import Order, orders
 from passdown.importing.report import Reading
@@ -23,20 +23,23 @@ class OrderWriter:
     def __init__(self, parts: Parts, options: Options, tally: Tally, earlier: Iterable[Reading]) -> None:
         self._parts, self._options, self._tally = parts, options, tally
         self._language = parts.glossary.current()
-        self._written: dict[str, set[str]] = defaultdict(set)
-        """For each source, the refs that earlier sheets of this import have settled."""
+        self._written: dict[str, dict[str, str]] = defaultdict(dict)
+        """For each source, the refs that earlier sheets of this import have settled, each with its file."""
+        self._repeats: dict[tuple[str, str], ContentRefs] = {}
         self._first_headers: dict[str, frozenset[str]] = {}
         self._sources: dict[frozenset[str], str] = {}
         for reading in earlier:
             if reading.source and reading.columns and reading.kind != "specs":
                 self._note(reading.source, _headers(itertools.chain(*reading.columns.values())))
 
-    def write(self, sheet: Sheet) -> str:
+    def write(self, sheet: Sheet, file: str) -> str:
         """Returns the source. Where sheets of one import disagree about a record, the one written first holds."""
         headers = _headers(itertools.chain(*sheet.layout.shown().values()))
         source = self._options.source or self._source(sheet, headers)
         self._note(source, headers)
-        content_refs, seen, refs = self._content_refs(source, headers), Counter[str](), set[str]()
+        content_refs = self._repeats.get((file, source)) or self._content_refs(source, headers)
+        self._repeats = {(file, source): content_refs}  # repeats are counted through all the sheets of a workbook
+        seen, refs = Counter[str](), set[str]()
         sharing: dict[str, list[Order]] = defaultdict(list)
         done = 0
         for chunk in _chunks(orders(sheet, self._language.vocabulary, self._tally.reject)):
@@ -51,10 +54,10 @@ class OrderWriter:
                     seen["replaced"] += order.id in held and not self._likeness(order).is_edit_of(held[order.id])
             seen += self._put(sheet, source, placed, refs)
             self._tally.progress(sheet.file, done := done + len(chunk), sheet.size)
-        placed = self._share(source, sharing)
+        placed = self._share(source, sharing, file)
         for start in range(0, len(placed), _CHUNK):
             seen += self._put(sheet, source, placed[start : start + _CHUNK], refs)
-        self._written[source] |= refs
+        self._written[source] = dict.fromkeys(refs, file) | self._written[source]
         self._review(sheet, source, seen, done)
         return source
 
@@ -66,13 +69,15 @@ class OrderWriter:
         outcomes = Counter(written.outcome for written in self._parts.memories.write(fresh))
         outcomes["unchanged"] += len(placed) - len(fresh)
         self._tally.counts += outcomes
-        return outcomes
+        return outcomes + Counter(
+            overlapping=sum(bool(order.id) for ref, order in placed if ref in self._written[source])
+        )
 
     def _is_contested(self, order: Order, sheet: Sheet, source: str, held: dict[str, Likeness]) -> bool:
         """Whether other rows have its ID: in its sheet, in the store, or in another sheet of this import."""
         return order.id in sheet.shared_ids or numbered(order.id, 2) in held or order.id in self._written[source]
 
-    def _share(self, source: str, sharing: dict[str, list[Order]]) -> list[tuple[str, Order]]:
+    def _share(self, source: str, sharing: dict[str, list[Order]], file: str) -> list[tuple[str, Order]]:
         held: dict[str, dict[str, Likeness]] = {name: {} for name in sharing}
         names, first, size = list(sharing), 1, 2
         while names:  # how many rows each ID had before is not known, so look further while any turn up
@@ -81,10 +86,18 @@ class OrderWriter:
             for ref in filter(found.__contains__, wanted):
                 held[wanted[ref]][ref] = found[ref]
             names, first, size = list({wanted[ref] for ref in found}), first + size, size * 2
+        # Another file may be an older export of the same job. Within one file, every row is a record of its own.
+        written = self._written[source]
+        strict = {
+            ref: IDENTICAL if written[ref] == file else SAME_JOB
+            for refs in held.values()
+            for ref in refs
+            if ref in written
+        }
         return [
             pair
             for name, rows in sharing.items()
-            for pair in zip(assign(name, list(map(self._likeness, rows)), held[name]), rows, strict=True)
+            for pair in zip(assign(name, list(map(self._likeness, rows)), held[name], strict), rows, strict=True)
         ]
 
     def _review(self, sheet: Sheet, source: str, seen: Counter[str], rows: int) -> None:
@@ -92,7 +105,8 @@ class OrderWriter:
         if seen["replaced"] > max(1, met / 2) and not self._options.replace:
             raise Unsettled(
                 f"it would replace {seen['replaced']:,} records of source {source} with different ones that have the "
-                "same IDs. If it is another sheet, give it its own --source NAME; to overwrite, give --replace"
+                "same IDs. If it is another sheet, give it its own --source NAME; to overwrite, give --replace",
+                {"keep both": {"source": sheet.file[-100:]}, "overwrite": {"replace": True}},
             )
         if seen["updated"] > max(1, rows / 2):
             self._tally.warn(
@@ -100,6 +114,9 @@ class OrderWriter:
                 f"it replaces most of its rows' earlier versions ({seen['updated']:,} of {rows:,}) in source {source}; "
                 "if it is another sheet, undo and give it its own --source",
             )
+        if seen["overlapping"]:
+            overlap = f"{seen['overlapping']:,} of its rows are also in a later file or sheet, whose version holds"
+            self._tally.warn(sheet.file, overlap)
         if sheet.shared_ids:
             example = min(sheet.shared_ids)
             self._tally.warn(

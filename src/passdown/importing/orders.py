@@ -55,6 +55,8 @@ class _Reader:
         self.texts, self.names = layout.all("text"), layout.all("asset", "about")
         self.others = layout.all("about", "meta", "attribute", "value", "unit", "valid_from", "valid_to")
         self.others.sort(key=lambda column: identity(column.name))
+        self.of_sheet = [] if layout.one("asset") else vocabulary.ids(sheet.table.grid.sheet or "")
+        """A workbook may have a sheet for each asset, and so no column for it."""
         self.identifying = {
             each: identity(each.name)
             for each in sheet.table.columns
@@ -64,6 +66,9 @@ class _Reader:
     def order(self, row: Row, problems: list[str]) -> Order | None:
         sheet, cells = self.sheet, row.cells
         values = {each: sheet.value(each, cell) for each in sheet.table.columns if (cell := cells[each.index])}
+        for each in (sheet.numeric | sheet.dated) & values.keys():
+            if sheet.table.words.is_blank(cells[each.index]):  # "n/a" in one export is an empty cell in another
+                del values[each]
         meta = {each.name: values[each] for each in self.others if each in values}
         width = len(sheet.table.columns)
         meta |= {f"column {at}": str(cell) for at, cell in enumerate(cells[width:], width + 1) if cell}
@@ -85,9 +90,11 @@ class _Reader:
         problems += [
             f"{each.name} is not a number ({value!r:.40}), and stays text"
             for each, value in values.items()
-            if each in sheet.numeric and isinstance(value, str) and not sheet.table.words.is_blank(value)
+            if each in sheet.numeric and isinstance(value, str)
         ]
         content = {name: self._spelt(each, values[each]) for each, name in self.identifying.items() if each in values}
+        if self.of_sheet:
+            content[""] = " ".join(self.of_sheet)
         return Order(own_id, text, at, about, meta, content, sheet.place(row))
 
     def _text(self, cells: list[str]) -> str:
@@ -121,7 +128,7 @@ class _Reader:
         return at
 
     def _about(self, row: Row, meta: dict[str, Value], problems: list[str]) -> list[str]:
-        about = []
+        about = list(self.of_sheet)
         for column in self.names:
             if len(cell := row.cells[column.index]) > checks.MAX_NAME:
                 problems.append(f"{column.name} is too long for a name, and is only in meta")
@@ -137,10 +144,9 @@ class _Reader:
 
 
 def _numbers_rows(column: Column) -> bool:
-    counting = column.name == "column 1" and all(map(str.isdigit, column.sample))
-    return column.means("row_number") or (
-        counting and len(column.counts) == len(column.sample) and column.sample[:1] < ["2"]
-    )
+    """By its header, or as the unnamed first column of whole numbers that a data frame writes."""
+    distinct = len(column.counts) == len(column.sample)
+    return column.means("row_number") or (column.name == "column 1" and distinct and "0" in column.counts)
 
 
 def _too_long(text: str, meta: dict[str, Value]) -> bool:

@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from passdown.importing.grids import composed
 from passdown.importing.sections import Block
 from passdown.text.folding import CJK
 
@@ -20,7 +21,7 @@ _LONGEST_HEADING = 60
 
 
 def markdown(lines: Iterable[str]) -> Iterator[Block]:
-    found = [line.rstrip() for line in lines]
+    found = [composed(line).rstrip() for line in lines]
     marked: list[Block] = []
     start, fence = 0, ""
     if found[:1] == ["---"] and "---" in found[1:50]:
@@ -46,7 +47,7 @@ def markdown(lines: Iterable[str]) -> Iterator[Block]:
 
 def plain(lines: Iterable[str]) -> Iterator[Block]:
     marked: list[Block] = []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(map(composed, lines), 1):
         heading = _HASHES.match(line)
         if heading:
             marked.append(Block(heading[2].strip(), len(heading[1]), number))
@@ -59,7 +60,7 @@ def with_headings(lines: Sequence[Block]) -> list[Block]:
     """Where nothing is marked as a heading, take the lines that look like one, and a short first line as the title."""
     marked = list(lines)
     filled = [at for at, line in enumerate(lines) if line.text.strip()]
-    if not any(line.level for line in lines[filled[0] + 1 :]) if filled else False:
+    if not any(lines[at].level for at in filled[1:]):
         texts = ["", *(lines[at].text.strip() for at in filled), ""]
         for place, at in enumerate(filled, 1):
             if lines[at].level is None and (level := _level(*texts[place - 1 : place + 2])):

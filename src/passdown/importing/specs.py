@@ -1,5 +1,6 @@
 """A sheet's rows as facts: one to a row in the long form, one to a cell in the wide form."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,6 +16,8 @@ from passdown.text.folding import key
 
 _LONGEST_QUANTITY = 9
 """More digits than this, with no unit, are a phone or a serial number."""
+
+_ERROR = re.compile(r"#[A-Z/0]{3,8}[!?]|#{3,}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +59,8 @@ def _of_row(sheet: Sheet, row: Row, pack: Pack, now: datetime) -> list[Spec]:
     for column in layout.all("value", "meta", "text", "about", "id"):
         if sheet.table.words.is_blank(cell := row.cells[column.index]):
             continue
+        if _ERROR.fullmatch(cell):
+            raise _Unusable(f"{column.name} holds a spreadsheet's error ({cell})")
         if attribute is None:
             measured = column.header.unit and (column in sheet.numeric or cell[0].isdigit())
             name, its_unit = (column.header.bare, column.header.unit) if measured else (column.name, None)

@@ -16,6 +16,7 @@ from passdown.importing.limits import MAX_COLUMNS
 from passdown.text.folding import CJK
 
 SAMPLE_ROWS = 2000
+_FEW = 20
 _TITLE_ROWS = 40
 _WORDS = re.compile(rf"[{CJK}]{{1,2}}|[^\W\d_{CJK}]{{2,}}")
 _SHAPE = str.maketrans("0123456789", "9" * 10)
@@ -106,19 +107,24 @@ def table_of(grid: Grid, words: HeaderWords, named: Collection[str]) -> Table | 
     if grid.names is None and (at := header_row([row.cells for row in top], words, named)) is not None:
         header_line, header_cells = top[at].line, _trimmed(top[at].cells)
         names, first_line = _with_second_row(top[at], top[at + 1 : at + 2], words)
-    sample = [
-        list(map(tidy, row.cells)) for row in itertools.islice(_data(grid, first_line, header_cells), SAMPLE_ROWS)
-    ]
+    rows = _data(grid, first_line, header_cells)
+    sample = [list(map(tidy, row.cells)) for row in itertools.islice(rows, SAMPLE_ROWS)]
     lengths = sorted(len(_trimmed(cells)) for cells in sample)
     # Cells beyond the last header are a column if most rows have them, and otherwise the sign of a shifted row.
     width = max(len(names), lengths[(len(lengths) - 1) // 2] if len(lengths) > 2 or (lengths and not names) else 0)
     if len(names) == 1 and grid.separator:
         width = 1
     whole = [cells for cells in sample if len(_trimmed(cells)) <= width] or sample
-    columns = [
-        Column(at, words.read(name), [each[at] for each in whole if at < len(each) and not words.is_blank(each[at])])
-        for at, name in enumerate(_distinct(names, width))
-    ]
+    samples = [[each[at] for each in whole if at < len(each) and not words.is_blank(each[at])] for at in range(width)]
+    # A column that is filled only further down must be judged as it would be if the sheet were sorted otherwise.
+    sparse = [at for at, cells in enumerate(samples) if len(cells) < _FEW]
+    while sparse and (row := next(rows, None)):
+        for at in [at for at in sparse if at < len(row.cells) and row.cells[at]]:
+            if not words.is_blank(cell := tidy(row.cells[at])):
+                samples[at].append(cell)
+            if len(samples[at]) == _FEW:
+                sparse.remove(at)
+    columns = [Column(at, words.read(name), samples[at]) for at, name in enumerate(_distinct(names, width))]
     ragged = sum(len(cells) < width for cells in sample) > max(1, len(sample) / 5)
     return Table(grid, words, columns, header_line, first_line, header_cells, ragged)
 
@@ -126,34 +132,36 @@ def table_of(grid: Grid, words: HeaderWords, named: Collection[str]) -> Table | 
 def _data(grid: Grid, first_line: int, header_cells: list[str]) -> Iterator[Row]:
     """Without empty rows, rules drawn with dashes, and the headers where each printed page repeats them."""
     for row in grid.rows():
-        if row.line < first_line or not (row.problem or tidy("".join(row.cells)).strip("-=+ \n")):
+        if row.line < first_line or not (row.problem or tidy("".join(row.cells)).strip("-=+:` \n")):
             continue
-        if header_cells and row.cells and tidy(row.cells[0]) == header_cells[0]:
-            if _trimmed(list(map(tidy, row.cells))) != header_cells:
-                yield row
-        else:
+        starts_alike = header_cells and row.cells and tidy(row.cells[0]) == header_cells[0]
+        if not (starts_alike and _trimmed(list(map(tidy, row.cells))) == header_cells):
             yield row
 
 
 def _with_second_row(header: Row, following: list[Row], words: HeaderWords) -> tuple[list[str], int]:
     """The names, with a row of units or of sub-headers joined to them, and the line at which the data starts."""
     names = _trimmed(header.cells)
-    if not following:
+    second = _trimmed(following[0].cells) if following else []
+    pairs = [
+        (above, "" if below == above or words.is_blank(below) else below)
+        for above, below in itertools.zip_longest(names, second, fillvalue="")
+    ]
+    own = [below for _, below in pairs if below]
+    # A row of data has its first cell filled, or a date or a number somewhere.
+    if not own or any(dates.readings(cell) or numbers.readings(cell) for cell in own):
         return names, header.line + 1
-    pairs = list(itertools.zip_longest(names, _trimmed(following[0].cells), fillvalue=""))
-    own = [below for above, below in pairs if below and below != above]
-    plain = own and not any(dates.readings(cell) or numbers.readings(cell) for cell in own)
-    open_ended = pairs[0][1] in ("", pairs[0][0]) or words.read(pairs[0][1]).senses.keys() & {"unit"}
-    if plain and open_ended and sum(map(words.is_unit, own)) >= len(own) / 2:
-        units = [below.strip("()[]") if at and below != above else "" for at, (above, below) in enumerate(pairs)]
+    if pairs[0][1] and "unit" not in words.read(pairs[0][1]).senses:
+        return names, header.line + 1
+    if sum(map(words.is_unit, own)) >= len(own) / 2:
+        units = ["", *(below.strip("()[]") for _, below in pairs[1:])]
         joined = [f"{above} ({unit})" if unit else above for (above, _), unit in zip(pairs, units, strict=True)]
         return joined, following[0].line + 1
-    if plain and open_ended and any(below and not above for above, below in pairs[1:]):
-        groups = itertools.accumulate((above for above, _ in pairs), lambda group, above: above or group)
-        joined = [
-            f"{group} {below}" if below and below != above else above
-            for group, (above, below) in zip(groups, pairs, strict=True)
-        ]
+    if any(below and not above for above, below in pairs[1:]):
+        joined, group = [], ""
+        for above, below in pairs:
+            group = above or group
+            joined.append(f"{group} {below}" if below else above)
         return joined, following[0].line + 1
     return names, header.line + 1
 

@@ -15,7 +15,7 @@ from passdown.importing.grids import Grid, Row, cell
 from passdown.text.folding import key
 
 _FILLED = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^<>/]{0,200}>')
-_UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_NO_VALUE = re.compile(rb'</f>(?:<v ?/>|<v></v>)?</c>|t="e"')
 
 
 def read(path: Path, wanted: str | None, warn: Callable[[str], None]) -> Iterator[Grid]:
@@ -41,7 +41,7 @@ def _inspect(path: Path, warn: Callable[[str], None]) -> None:
     """The reader lays a sheet out in full, so one stray cell in a far corner would exhaust memory."""
     with zipfile.ZipFile(path) as archive:
         limits.check_unzipped(archive)
-        uncalculated = 0
+        unknown = 0
         for name in archive.namelist():
             if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
                 continue
@@ -51,7 +51,7 @@ def _inspect(path: Path, warn: Callable[[str], None]) -> None:
                     found = _FILLED.findall(block)
                     letters.update(column for column, _ in found)
                     height = max(height, int(found[-1][1])) if found else height
-                    uncalculated += len(_UNCALCULATED.findall(block))
+                    unknown += len(_NO_VALUE.findall(block))
             last = max(letters, key=lambda column: (len(column), column))
             width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
             if width * height > limits.MAX_SHEET_CELLS:
@@ -59,8 +59,8 @@ def _inspect(path: Path, warn: Callable[[str], None]) -> None:
                     f"a sheet reaches to cell {last.decode()}{height}; the limit is {limits.MAX_SHEET_CELLS:,} cells. "
                     "Delete stray cells, or save it as CSV"
                 )
-    if uncalculated:
-        warn(f"{uncalculated:,} formulas have no saved result and read as empty; open and save it in a spreadsheet")
+    if unknown:
+        warn(f"cells with an error, or a formula whose result was not saved, were read as empty ({unknown:,})")
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[Row]:
