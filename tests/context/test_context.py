@@ -211,6 +211,7 @@ def test_a_profile_and_private_memories_reach_only_their_user(plant):
     plant.facts.set("ENG001", "phone", "555-0100")
     plant.remember("EQP-01 hunch: the gauge", user="ENG001")
     assert "555-0100" in plant.context("我的电话", user="ENG001").text
+    assert "555-0100" in plant.context("who am I?", user="ENG001").text
     own = plant.context("EQP-01", user="ENG001").text
     assert "hunch" in own and "555-0100" not in own
     for reader in (None, "ENG002", "eng001"):
@@ -276,6 +277,13 @@ def test_a_follow_up_is_about_the_focus_while_it_lasts(chat, in_chat, clock):
     assert refs(in_chat("CVD-07 呢")) == ["WO-1002"]
     clock.advance(minutes=31)
     assert in_chat("上次怎么处理的").citations == ()
+
+
+def test_a_query_that_was_just_added_is_no_evidence_for_itself(chat, in_chat):
+    chat.add({"role": "user", "content": "ETCH-99 的标准压力"})
+    context = in_chat("ETCH-99 的标准压力")
+    assert context.sections["assets"] == ("- Nothing is known about ETCH-99.",)
+    assert "turn:1" not in refs(context)
 
 
 def test_a_long_session_shows_its_first_round_and_does_not_hide_the_plants_records(chat, in_chat):

@@ -117,8 +117,9 @@ def _counter(given: Count | None) -> Count:
 def _state(parts: Parts, asked: Request, focus: Mapping[str, str], live: bool) -> Iterator[Item]:
     language = parts.glossary.current()
     calendar, now = language.calendar, language.calendar.now()
-    for name, label in (("at", "the world as of"), ("known_at", "only what was known by")):
-        if given := asked.filters.get("at") if name == "at" else asked.filters.get("known_at"):
+    at, known_at = asked.filters.get("at"), asked.filters.get("known_at")
+    for name, label, given in (("at", "the world as of", at), ("known_at", "only what was known by", known_at)):
+        if given:
             yield Item("state", name, label, when(calendar.show(calendar.end(given))), urgent=True)
     yield Item("state", "now", "now" if live else "today", when(now) if live else now.date().isoformat())
     if held := [f"{slot} {name}" for slot, name in focus.items() if name in asked.implied]:
@@ -133,7 +134,8 @@ def _unknown(parts: Parts, asked: Request) -> Iterator[Item]:
     for name in (name for names in asked.slots.values() for name in names if name in asked.named):
         facts = parts.facts.of(name, at=filters.get("at"), known_at=filters.get("known_at")).values()
         told: FilterArguments = {"about": name, "user": reader, "evidence": True, "known_at": filters.get("known_at")}
-        if not parts.shown(reader, facts) and not parts.recall.search(None, {**told, "at": filters.get("at")}, k=1):
+        found = (hit.memory for hit in parts.recall.search(None, {**told, "at": filters.get("at")}, k=2))
+        if not parts.shown(reader, facts) and all(map(asked.is_itself, found)):
             yield Item("assets", name, "", f"Nothing is known about {name}.", place=(2,), urgent=True)
 
 

@@ -10,6 +10,7 @@ from passdown.context.topic import terms_of
 from passdown.context.views import View
 from passdown.parts import Parts
 from passdown.records import Citation, Fact, When
+from passdown.sessions.wording import any_of
 from passdown.text.folding import key
 
 _PROFILE_CHANGES = 5
@@ -47,7 +48,8 @@ class Exact:
         if user is None:
             return []
         card = sorted(self._parts.facts.profile(user, at=self._at, known_at=self._known_at).values(), key=_name)
-        everything = wanted == "history" or user in self._request.named
+        in_words = any_of(self._language.pack.words("context", "profile")).search(key(self._request.query))
+        everything = wanted == "history" or user in self._request.named or in_words
         personal = self._language.pack.personal_attributes
         asked = [fact for fact in card if everything or self._is_asked(fact)]
         rest = [fact for fact in card if fact not in asked and key(fact.attribute) not in personal]

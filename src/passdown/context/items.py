@@ -31,7 +31,8 @@ HEADINGS = {
 }
 """In the order they are written: what changes least comes first."""
 
-_STRUCTURE = re.compile(r"[\[\]［］]|\#(?=\#)|(?<=\#)\#")
+_ESCAPES = {ord(bracket): f"\\{bracket}" for bracket in "[]［］"}
+_HASHES = re.compile("#{2,}")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -73,7 +74,8 @@ class Dropped:
 
 def inert(text: str) -> str:
     """On one line, with a backslash before each square bracket and each # of a run."""
-    return _STRUCTURE.sub(r"\\\g<0>", " ".join(_UNPRINTABLE.sub(" ", text).split()))
+    flat = " ".join(_UNPRINTABLE.sub(" ", text).split())
+    return _HASHES.sub(lambda run: r"\#" * len(run[0]), flat.translate(_ESCAPES))
 
 
 def when(moment: datetime) -> str:

@@ -165,15 +165,17 @@ class _Page:
         def fits(start: int, end: int) -> bool:
             return self._cost(line(start, end)) <= room
 
-        if not parts or not fits(best, best + 1):
+        if not parts or self._is_hopeless(parts[best]) or not fits(best, best + 1):
             return None
         end = best + 1 + _most(lambda more: fits(best, best + 1 + more), len(parts) - best - 1)
         return line(best - _most(lambda more: fits(best - more, end), best), end)
 
     def _cost(self, line: str) -> int:
-        if len(line) > _MOST_CHARACTERS_PER_TOKEN * (self._budget + 1):
-            return self._budget + 1
-        return self._count(line + "\n")
+        return self._budget + 1 if self._is_hopeless(line) else self._count(line + "\n")
+
+    def _is_hopeless(self, text: str) -> bool:
+        """Too long for the budget by any count, so not worth a tokenizer's time."""
+        return len(text) > _MOST_CHARACTERS_PER_TOKEN * (self._budget + 1)
 
     def _heading_cost(self, section: str) -> int:
         return self._cost("\n" + HEADINGS[section])

@@ -24,6 +24,7 @@ _TOKENS_PER_CANDIDATE, _FEWEST, _MOST = 40, 12, 200
 _A_FEW = 3
 """Of an entity's other records, of similar cases on other tools, and of what the user said in other rounds."""
 _MOST_PINNED = 50
+_SHORTEST_REF = 3
 _LONGEST_ORDER = 5000
 """Characters of an episode that are read for negations."""
 
@@ -38,6 +39,7 @@ class Recalled:
         self._k = min(max(budget // _TOKENS_PER_CANDIDATE, _FEWEST), _MOST)
         self._kinds = checks.names(request.filters.get("kind"), "kind") or KINDS
         self._terms = cache(self._affirmed_terms)
+        self._elsewhere, self._slot_of = cache(self._other_entity), cache(self._slot_taken_by)
         self._asks_denial = any(clause.negated for clause in clauses.split(request.query))
         self._seen, self._said = set(shown), dict[object, str]()
         self.items: list[Item] = []
@@ -153,7 +155,7 @@ class Recalled:
         query = self._request.query
         codes = [concept.written for concept in self._vocabulary.concepts(query) if concept.kind == "code"]
         # "the last 3 jobs" does not ask for row 3.
-        refs = {*map(key, self._request.named), *(code for code in codes if len(code) > _A_FEW), key(query)}
+        refs = {*map(key, self._request.named), *(code for code in codes if len(code) >= _SHORTEST_REF), key(query)}
         for hit in self._parts.recall.search(query, self._request.filters, k=_FEWEST):
             if hit.memory.ref and key(hit.memory.ref) in refs:
                 yield hit.memory
@@ -169,7 +171,7 @@ class Recalled:
         is_general = not any(self._slot_of(name) for name in memory.about)
         return is_general or any(self._vocabulary.is_about(name, memory.about, memory.text) for name in names)
 
-    def _elsewhere(self, memory: Memory) -> str:
+    def _other_entity(self, memory: Memory) -> str:
         """Says so if the memory is on another tool, or lot, than the one in question."""
         request = self._request
         for slot, names in request.slots.items():
@@ -187,13 +189,13 @@ class Recalled:
                 return f"on another {slot} ({others[0]}, not {' or '.join(names[:_A_FEW])})"
         return ""
 
-    def _slot_of(self, name: str) -> str | None:
+    def _slot_taken_by(self, name: str) -> str | None:
         name = self._vocabulary.entity(name)
         place = self._wording.slot_of(name, self._vocabulary.kind_of(name))
         return place[0] if place else None
 
     def _add(self, memory: Memory, *, urgent: bool = False) -> None:
-        if memory.id in self._seen or (is_turn(memory) and key(memory.text) == key(self._request.query)):
+        if memory.id in self._seen or self._request.is_itself(memory):
             self._seen.add(memory.id)
             return
         same = (key(memory.text), memory.at, frozenset(map(key, memory.about)))

@@ -8,8 +8,9 @@ from datetime import datetime, timedelta
 from passdown import checks
 from passdown.context.topic import Topic
 from passdown.parts import Parts
-from passdown.records import FilterArguments
+from passdown.records import FilterArguments, Memory
 from passdown.sessions.focus import Attention
+from passdown.sessions.turns import is_turn
 from passdown.text import periods
 from passdown.text.folding import CJK, fold, key, narrow
 from passdown.text.periods import Period
@@ -42,6 +43,10 @@ class Request:
     @property
     def user(self) -> str | None:
         return self.filters.get("user")
+
+    def is_itself(self, memory: Memory) -> bool:
+        """A chat loop adds a message before it asks for its context, and a query is no evidence for itself."""
+        return is_turn(memory) and key(memory.text) == key(self.query)
 
 
 def read(parts: Parts, query: str, filters: FilterArguments, focus: Mapping[str, str], asked: Sequence[str]) -> Request:
@@ -97,7 +102,7 @@ def _plain_names(parts: Parts, query: str, user: str | None) -> list[str]:
         subject
         for subject in parts.facts.subjects()
         if key(subject) in folded
-        and (subject.upper() in letters if len(subject) == 1 else _name(subject).search(query))
+        and (subject.upper() in letters if len(subject) == 1 and subject.isascii() else _name(subject).search(query))
     ]
     # "Pump 1" is not also "Pump".
     subjects = [one for one in subjects if not any(key(one) in key(other) != key(one) for other in subjects)]

@@ -20,7 +20,7 @@ _WEAK = 0.3
 _ENOUGH = ((0.0, 0.6), (1.5, 0.4), (2.0, 0.3), (3.0, 0.15), (5.0, 0.0))
 """Pairs of the weight that a text matches and its share of the topic. Reaching both of any pair is enough."""
 _ON_TOPIC = 0.6
-_MOST_WORDS = 300
+_MOST_WORDS = 1000
 
 
 class Word(NamedTuple):
@@ -53,7 +53,8 @@ class Topic:
             # One character is in too many words to show anything, unless it stands alone.
             pairs = tuple(form for form in concept.forms if concept.kind != "char" or len(form[0]) > 1)
             words.setdefault(concept.forms, Word(replace(concept, forms=pairs or concept.forms), weight, is_weak))
-        return cls(" ".join(folded.split()), tuple(words.values())[:_MOST_WORDS])
+        kept = tuple(words.values())[:_MOST_WORDS]
+        return cls(" ".join(folded[: kept[-1].concept.end if kept else 0].split()), kept)
 
     @property
     def is_vague(self) -> bool:

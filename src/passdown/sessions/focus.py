@@ -11,7 +11,9 @@ from passdown.text.folding import fold, key, narrow
 
 _READ = 20_000
 """Characters at each end of a message that are looked at."""
+_MOST_MENTIONS = 100
 _LEAD = 24
+"""Characters before an ID that may say what it is, as "error code" does."""
 
 
 class Attention:
@@ -24,7 +26,7 @@ class Attention:
     def candidates(self, text: str, entities: Sequence[str] | None = None) -> dict[str, list[str]]:
         """For each slot, the best kind of entity that is named for it, in order. `entities` replace the text's own."""
         text = narrow(text if len(text) <= 2 * _READ else f"{text[:_READ]}\n{text[-_READ:]}")
-        mentions = self._vocabulary.mentions(text)
+        mentions = self._vocabulary.mentions(text)[-_MOST_MENTIONS:]
         leads = {key(each.name): text[max(each.start - _LEAD, 0) : each.start] for each in mentions}
         ranked: dict[str, list[tuple[int, str]]] = {}
         for name in [each.name for each in mentions] if entities is None else map(self._vocabulary.entity, entities):
