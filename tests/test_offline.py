@@ -15,7 +15,7 @@ def watch(event, arguments):
 sys.addaudithook(watch)
 
 from passdown.cli import app
-for line in ["demo", "import orders.xlsx", "ask EQP-01", "recall 气压", "brief", "export out.jsonl", "verify", "status"]:
+for line in ["demo", "import orders.xlsx", "ask EQP-01", "recall 气压", "brief", "export out", "verify", "status"]:
     assert not app([*line.split(), "--db", "plant.db"], standalone_mode=False)
 print("attempts:", attempts)
 

@@ -1,24 +1,32 @@
 """What a kind of database must provide. Everything else is written once, in SQLAlchemy Core."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Engine, Table
+from sqlalchemy import Engine, Executable, Table
 
 from passdown.errors import Error
+from passdown.storage import statements
+from passdown.storage.statements import Prepared
 
 NO_HASH = "0" * 64
 """The head of an empty ledger."""
+
+Connection = Any
+"""The driver's own connection."""
+
+_prepared: dict[tuple[str, Executable], Prepared] = {}
+_MOST_PREPARED = 1000
 
 
 class Backend(ABC):
     name: str
     """The target, fit to print: it holds no password."""
     engine: Engine
-    """In autocommit mode: `begin`, `commit` and `rollback` issue their own statements."""
+    """In autocommit mode: `begin` issues its own statement."""
     driver_error: type[Exception]
 
     @abstractmethod
@@ -30,11 +38,8 @@ class Backend(ABC):
         """Start a transaction that waits for any other migration."""
 
     @abstractmethod
-    def commit(self, connection: Connection) -> None: ...
-
-    @abstractmethod
-    def rollback(self, connection: Connection) -> None:
-        """End the transaction, if there still is one."""
+    def listed(self, values: list[Any]) -> Any:
+        """The parameter for an `among` condition."""
 
     @abstractmethod
     def insert(self, connection: Connection, table: Table, rows: Sequence[Sequence[Any]]) -> None:
@@ -59,6 +64,23 @@ class Backend(ABC):
         """Copy the whole database, as of one moment, to a SQLite file. False if this kind of database cannot."""
         return False
 
+    def commit(self, connection: Connection) -> None:
+        connection.commit()
+
+    def prepared(self, statement: Executable) -> Prepared:
+        name = self.engine.dialect.name, statement
+        if (found := _prepared.get(name)) is None:
+            if len(_prepared) >= _MOST_PREPARED:
+                _prepared.clear()
+            found = _prepared[name] = statements.prepare(statement, self.engine.dialect)
+        return found
+
+    @contextmanager
+    def connection(self) -> Iterator[Connection]:
+        """One from the pool, outside any transaction."""
+        with closing(self.engine.raw_connection()) as pooled:
+            yield pooled.driver_connection
+
     def turn(self, *, write: bool) -> AbstractContextManager[object]:
         """Held around a transaction, where this process's threads must take turns."""
         return nullcontext()
@@ -72,7 +94,3 @@ class Backend(ABC):
 
     def close(self) -> None:
         self.engine.dispose()
-
-
-def driver(connection: Connection) -> Any:
-    return connection.connection.driver_connection

@@ -3,30 +3,20 @@
 import os
 import threading
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Executable, Table, bindparam, exc
+from sqlalchemy import Executable, PoolProxiedConnection, Table
 
-from passdown.errors import InvalidInput, Unavailable
+from passdown.errors import InvalidInput
 from passdown.storage import backends
-from passdown.storage.backend import Backend
+from passdown.storage.backend import Backend, Connection
+from passdown.storage.statements import Row, among, mine
 
-Row = Any
-"""A result row, whose columns are attributes."""
+__all__ = ["Database", "Row", "Transaction", "among", "mine"]
 
-_IN_LIST = 900  # under the oldest SQLite's limit on parameters
-
-
-def mine(table: Any) -> ColumnElement[bool]:
-    """The condition that every statement has: rows of the transaction's tenant."""
-    return table.c.tenant == bindparam("the_tenant")  # type: ignore[no-any-return]
-
-
-def among(column: ColumnElement[Any]) -> ColumnElement[bool]:
-    """The condition that `Transaction.among` fills in."""
-    return column.in_(bindparam("the_values", expanding=True))
+_AT_ONCE = 10_000
 
 
 class Transaction:
@@ -34,25 +24,23 @@ class Transaction:
         self._backend, self._connection = backend, connection
         self.tenant, self.writes = tenant, writes
 
-    def rows(self, statement: Executable, **values: Any) -> Sequence[Row]:
-        return self._connection.execute(statement, {"the_tenant": self.tenant, **values}).all()
+    def rows(self, statement: Executable, **values: Any) -> list[Row]:
+        sql, constants, row = self._backend.prepared(statement)
+        cursor = self._connection.execute(sql, {**constants, **values, "the_tenant": self.tenant})
+        return list(map(row, cursor.fetchall())) if row else []
 
     def first(self, statement: Executable, **values: Any) -> Row | None:
-        return self._connection.execute(statement, {"the_tenant": self.tenant, **values}).first()
+        """The row of a statement that gives at most one."""
+        return next(iter(self.rows(statement, **values)), None)
 
     def run(self, statement: Executable, **values: Any) -> None:
-        self._connection.execute(statement, {"the_tenant": self.tenant, **values})
+        self.rows(statement, **values)
 
     def among(self, statement: Executable, wanted: Collection[Any], **values: Any) -> list[Row]:
         """Run a statement that has an `among` condition, on any number of values."""
         listed = list(wanted)
-        found: list[Row] = []
-        for start in range(0, len(listed), _IN_LIST):
-            given = {"the_tenant": self.tenant, "the_values": listed[start : start + _IN_LIST], **values}
-            result = self._connection.execute(statement, given)
-            if result.returns_rows:
-                found += result.all()
-        return found
+        groups = (self._backend.listed(listed[at : at + _AT_ONCE]) for at in range(0, len(listed), _AT_ONCE))
+        return [row for group in groups for row in self.rows(statement, the_values=group, **values)]
 
     def insert(self, table: Table, rows: Sequence[Sequence[Any]]) -> None:
         self._backend.insert(self._connection, table, rows)
@@ -61,25 +49,28 @@ class Transaction:
         return self._backend.weaknesses(self._connection)
 
 
+class _Current(threading.local):
+    transaction: Transaction | None = None
+
+
 class Database:
     """Transactions nest: an inner one joins the outer one of its thread, which alone commits."""
 
     def __init__(self, target: str | os.PathLike[str], tenant: str, wait: float) -> None:
         self.tenant = tenant
         self._lease = backends.Lease(target, wait)
-        self._current = threading.local()
+        self._current = _Current()
         self.name = self._lease.backend.name
 
-    def read(self) -> "_Scope":
-        return _Scope(self, writes=False)
+    def read(self) -> AbstractContextManager[Transaction]:
+        outer = self._current.transaction
+        return nullcontext(outer) if outer else self._transaction(writes=False)
 
-    def write(self) -> "_Scope":
-        return _Scope(self, writes=True)
-
-    @property
-    def busy(self) -> bool:
-        """Whether this thread is inside a transaction."""
-        return getattr(self._current, "transaction", None) is not None
+    def write(self) -> AbstractContextManager[Transaction]:
+        outer = self._current.transaction
+        if outer and not outer.writes:
+            raise InvalidInput("cannot write to a store from inside one of its reads")
+        return nullcontext(outer) if outer else self._transaction(writes=True)
 
     def index_folder(self) -> Path | None:
         return self._lease.backend.index_folder()
@@ -98,59 +89,40 @@ class Database:
     @contextmanager
     def _transaction(self, *, writes: bool) -> Iterator[Transaction]:
         with backends.explained(self._lease.backend) as backend, backend.turn(write=writes):
-            connection = self._begin(backend, writes=writes)
+            pooled = self._begin(backend, writes=writes)
+            connection: Connection = pooled.driver_connection
             try:
                 self._current.transaction = Transaction(backend, connection, self.tenant, writes=writes)
                 yield self._current.transaction
                 backend.commit(connection)
             except BaseException:
-                _abandon(backend, connection)
+                _abandon(backend, pooled)
                 raise
             finally:
                 self._current.transaction = None
-                connection.close()
+                pooled.close()
 
-    def _begin(self, backend: Backend, *, writes: bool, retry: bool = True) -> Connection:
-        connection = backend.engine.connect()
+    def _begin(self, backend: Backend, *, writes: bool, retry: bool = True) -> PoolProxiedConnection:
+        pooled = backend.engine.raw_connection()
         try:
-            backend.begin(connection, self.tenant, write=writes)
+            backend.begin(pooled.driver_connection, self.tenant, write=writes)
         except BaseException as error:
-            lost = not _abandon(backend, connection)
-            connection.close()
-            if not (lost and retry and isinstance(error, backend.driver_error | exc.DBAPIError)):
+            lost = not _abandon(backend, pooled)
+            pooled.close()
+            if not (lost and retry and isinstance(error, backend.driver_error)):
                 raise
             # The server went away while the connection was pooled, and so did the others. Nothing was done yet.
             backend.engine.dispose()
             return self._begin(backend, writes=writes, retry=False)
-        return connection
+        return pooled
 
 
-class _Scope:
-    def __init__(self, database: Database, *, writes: bool) -> None:
-        self._database, self._writes = database, writes
-        self._own: Any = None
-
-    def __enter__(self) -> Transaction:
-        outer: Transaction | None = getattr(self._database._current, "transaction", None)
-        if outer is None:
-            self._own = self._database._transaction(writes=self._writes)
-            return self._own.__enter__()  # type: ignore[no-any-return]
-        if self._writes and not outer.writes:
-            raise InvalidInput("cannot write to a store from inside one of its reads")
-        return outer
-
-    def __exit__(self, *details: Any) -> None:
-        if self._own is not None:
-            self._own.__exit__(*details)
-
-
-def _abandon(backend: Backend, connection: Connection) -> bool:
+def _abandon(backend: Backend, pooled: PoolProxiedConnection) -> bool:
     """Roll back, and tell whether the connection is still usable."""
-    if connection.invalidated:
-        return False
+    connection: Connection = pooled.driver_connection
     try:
-        backend.rollback(connection)
-    except (backend.driver_error, Unavailable):
-        connection.invalidate()
+        connection.rollback()
+    except backend.driver_error:
+        pooled.invalidate()
         return False
     return True

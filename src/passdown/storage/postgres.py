@@ -11,11 +11,11 @@ import platformdirs
 import psycopg
 from psycopg import errors, sql
 from psycopg.conninfo import conninfo_to_dict
-from sqlalchemy import Connection, Table, create_engine
+from sqlalchemy import Table, create_engine
 
 from passdown.errors import Error, InvalidInput, Unavailable
 from passdown.storage import tables
-from passdown.storage.backend import NO_HASH, Backend, driver
+from passdown.storage.backend import NO_HASH, Backend, Connection
 from passdown.storage.schema import VERSION_TABLE
 
 _POOL, _OVERFLOW = 5, 10
@@ -82,33 +82,33 @@ class PostgreSQL(Backend):
 
     def begin(self, connection: Connection, tenant: str, *, write: bool) -> None:
         statement = (_WRITE if write else _READ).format(tenant, self._milliseconds, NO_HASH)
-        driver(connection).execute(statement, prepare=False)
+        connection.execute(statement, prepare=False)
 
     def begin_migration(self, connection: Connection) -> None:
-        driver(connection).execute(
+        connection.execute(
             f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})", prepare=False
         )
 
     def commit(self, connection: Connection) -> None:
         # COMMIT would quietly roll back a transaction in which a statement has failed.
-        if driver(connection).info.transaction_status == psycopg.pq.TransactionStatus.INERROR:
+        if connection.info.transaction_status == psycopg.pq.TransactionStatus.INERROR:
             raise Unavailable(f"cannot use {self.name}: a statement failed, so nothing was written")
-        driver(connection).commit()
+        connection.commit()
 
-    def rollback(self, connection: Connection) -> None:
-        driver(connection).rollback()
+    def listed(self, values: list[Any]) -> Any:
+        return values
 
     def insert(self, connection: Connection, table: Table, rows: Sequence[Sequence[Any]]) -> None:
         # COPY is not allowed under row-level security; one array for each column comes closest.
         if len(rows) == 1:
-            driver(connection).execute(_insert(table, arrays=False), rows[0])
+            connection.execute(_insert(table, arrays=False), rows[0])
         else:
-            driver(connection).execute(_insert(table, arrays=True), list(map(list, zip(*rows, strict=True))))
+            connection.execute(_insert(table, arrays=True), list(map(list, zip(*rows, strict=True))))
 
     def table_names(self, connection: Connection) -> set[str]:
         # Other programs' tables may share the schema, as long as the names do not clash.
-        found = connection.exec_driver_sql("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
-        return set(found.scalars()) & {VERSION_TABLE, *tables.metadata.tables}
+        found = connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
+        return {name for (name,) in found} & {VERSION_TABLE, *tables.metadata.tables}
 
     def explain(self, error: BaseException) -> Error:
         said = " ".join(str(error).partition("\nDETAIL")[0].partition("\nLINE")[0].split())
@@ -121,8 +121,7 @@ class PostgreSQL(Backend):
 
     def scrub(self) -> None:
         # A plain VACUUM leaves the bytes in the pages' free space. FULL copies what an open snapshot might still need.
-        with self.engine.connect() as connection:
-            server = driver(connection)
+        with self.connection() as server:
             if not server.execute(
                 "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'events'::regclass"
             ).fetchone()[0]:
@@ -138,7 +137,7 @@ class PostgreSQL(Backend):
                 server.execute(f"VACUUM FULL {name}")
 
     def weaknesses(self, connection: Connection) -> dict[str, str]:
-        exempt, lossy = connection.exec_driver_sql(_PRIVILEGES).one()
+        exempt, lossy = connection.execute(_PRIVILEGES).fetchone()
         found = {}
         if exempt:
             found["isolation"] = "row-level security does not bind a superuser or a BYPASSRLS role; use a plain role"

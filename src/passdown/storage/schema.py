@@ -3,10 +3,8 @@
 import threading
 from pathlib import Path
 
-from sqlalchemy import Connection, column, select, table
-
 from passdown.errors import InvalidInput, Unavailable
-from passdown.storage.backend import Backend
+from passdown.storage.backend import Backend, Connection
 from passdown.storage.tables import FORMAT
 
 VERSION_TABLE = "passdown_format"
@@ -15,7 +13,7 @@ _migrating = threading.Lock()  # Alembic keeps its context in module globals
 
 
 def prepare(backend: Backend) -> None:
-    with backend.turn(write=False), backend.engine.connect() as connection:
+    with backend.turn(write=False), backend.connection() as connection:
         found = _format(backend, connection)
     backend.accept()
     if found != FORMAT:
@@ -30,7 +28,7 @@ def _format(backend: Backend, connection: Connection) -> str | None:
             listed = ", ".join(sorted(names)[:5])
             raise InvalidInput(f"{backend.name} is not a passdown store: it holds other tables ({listed})")
         return None
-    found = str(connection.execute(select(column("version_num")).select_from(table(VERSION_TABLE))).scalar())
+    found = str(connection.execute(f"SELECT max(version_num) FROM {VERSION_TABLE}").fetchall()[0][0])
     if not found.isdigit() or int(found) > int(FORMAT):
         raise Unavailable(
             f"{backend.name} has format {found}, which is newer than this passdown reads (up to {FORMAT}); "
@@ -47,14 +45,15 @@ def _migrate(backend: Backend) -> None:
 
     config = Config()
     config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-    with _migrating, backend.turn(write=True), backend.engine.connect() as connection:
+    with _migrating, backend.turn(write=True), backend.engine.connect() as wrapped:
+        connection: Connection = wrapped.connection.driver_connection
+        wrapped.begin()  # so that Alembic leaves committing to us
         backend.begin_migration(connection)
         try:
             if _format(backend, connection) != FORMAT:  # another process may have got here first
-                config.attributes.update(connection=connection, version_table=VERSION_TABLE)
-                # That query began SQLAlchemy's transaction too, so Alembic leaves committing to us.
+                config.attributes.update(connection=wrapped, version_table=VERSION_TABLE)
                 command.upgrade(config, FORMAT)
             backend.commit(connection)
         except BaseException:
-            backend.rollback(connection)
+            connection.rollback()
             raise

@@ -9,10 +9,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, QueuePool, StaticPool, Table, create_engine
+from sqlalchemy import QueuePool, StaticPool, Table, create_engine
 
+from passdown.checks import to_json
 from passdown.errors import Error, InvalidInput, Unavailable
-from passdown.storage.backend import NO_HASH, Backend, driver
+from passdown.storage.backend import NO_HASH, Backend, Connection
 
 _SMALLEST_PAGE = 512
 _REASONS = {
@@ -40,7 +41,12 @@ class SQLite(Backend):
         self._turns = threading.RLock()
         pool: dict[str, Any] = {"poolclass": QueuePool, "max_overflow": -1} if path else {"poolclass": StaticPool}
         self.engine = create_engine(
-            "sqlite://", creator=self._connect, isolation_level="AUTOCOMMIT", pool_reset_on_return=None, **pool
+            "sqlite://",
+            paramstyle="named",
+            creator=self._connect,
+            isolation_level="AUTOCOMMIT",
+            pool_reset_on_return=None,
+            **pool,
         )
 
     def _connect(self) -> sqlite3.Connection:
@@ -55,10 +61,10 @@ class SQLite(Backend):
     def accept(self) -> None:
         # Switching to WAL does not use the busy handler, and processes that create a store together all try it.
         deadline = time.monotonic() + self._wait
-        with self.engine.connect() as connection:
+        with self.connection() as connection:
             while True:
                 try:
-                    driver(connection).execute("PRAGMA journal_mode=WAL").fetchall()
+                    connection.execute("PRAGMA journal_mode=WAL").fetchall()
                     return
                 except sqlite3.OperationalError as error:
                     if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
@@ -79,24 +85,21 @@ class SQLite(Backend):
             self._turns.release()
 
     def begin(self, connection: Connection, tenant: str, *, write: bool) -> None:
-        driver(connection).execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         if write:
-            driver(connection).execute("INSERT OR IGNORE INTO heads VALUES (?, 0, ?)", (tenant, NO_HASH))
+            connection.execute("INSERT OR IGNORE INTO heads VALUES (?, 0, ?)", (tenant, NO_HASH))
 
     def begin_migration(self, connection: Connection) -> None:
-        driver(connection).execute("BEGIN IMMEDIATE")
+        connection.execute("BEGIN IMMEDIATE")
 
-    def commit(self, connection: Connection) -> None:
-        driver(connection).commit()
-
-    def rollback(self, connection: Connection) -> None:
-        driver(connection).rollback()
+    def listed(self, values: list[Any]) -> Any:
+        return to_json(values)
 
     def insert(self, connection: Connection, table: Table, rows: Sequence[Sequence[Any]]) -> None:
-        driver(connection).executemany(_insert(table), rows)
+        connection.executemany(_insert(table), rows)
 
     def table_names(self, connection: Connection) -> set[str]:
-        return set(connection.exec_driver_sql("SELECT name FROM sqlite_master WHERE type = 'table'").scalars())
+        return {name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
 
     def explain(self, error: BaseException) -> Error:
         if _code(error) == sqlite3.SQLITE_NOTADB:
@@ -108,16 +111,16 @@ class SQLite(Backend):
         return self._path and self._path.with_name(f"{self._path.name}.index")
 
     def copy_to(self, path: Path) -> bool:
-        with self.turn(write=False), self.engine.connect() as connection, closing(sqlite3.connect(path)) as copy:
-            driver(connection).backup(copy)
+        with self.turn(write=False), self.connection() as connection, closing(sqlite3.connect(path)) as copy:
+            connection.backup(copy)
         return True
 
     def scrub(self) -> None:
         # secure_delete misses the copies that page splits left behind earlier; only a rewrite removes those.
-        with self._queue(), self.engine.connect() as connection:
-            driver(connection).execute("VACUUM")
+        with self._queue(), self.connection() as connection:
+            connection.execute("VACUUM")
             deadline = time.monotonic() + self._wait
-            while driver(connection).execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            while connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                 if time.monotonic() > deadline:
                     raise Unavailable(f"a long read in another process keeps old pages in {self.name}-wal")
                 time.sleep(0.01)

@@ -39,7 +39,15 @@ def upgrade() -> None:
     for name, (present, indexed) in _SPARSE.items():
         condition = text(f"{present} IS NOT NULL")
         op.create_index(name, "memories", ["tenant", *indexed], sqlite_where=condition, postgresql_where=condition)
-    if op.get_bind().dialect.name == "postgresql":
+    if op.get_bind().dialect.name == "sqlite":
+        # Left to guess, the planner takes a tenant to have ten rows, and scans them all rather than use an index.
+        op.execute("ANALYZE sqlite_master")  # creates the table of statistics
+        op.execute(
+            """INSERT INTO sqlite_stat1 SELECT tbl_name, name, '1000000 1000000 2 1 1' FROM sqlite_master
+            WHERE type = 'index' AND tbl_name NOT IN ('heads', 'passdown_format')"""
+        )
+        op.execute("ANALYZE sqlite_master")  # and loads it
+    else:
         for name in ["heads", *_TABLES]:
             op.execute(f"ALTER TABLE {name} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY")
             op.execute(f"CREATE POLICY own_tenant ON {name} USING (tenant = current_setting('passdown.tenant', true))")
