@@ -157,6 +157,15 @@ def test_only_the_sop_and_spec_in_force_are_shown_unless_the_past_is_asked_about
     assert "earlier value, 2024-01-01 to 2025-02-01: old value" in past.text
 
 
+def test_a_lots_readings_come_with_the_spec_that_was_then_in_force(plant):
+    plant.facts.set("EQP-01", "pressure", "450 mTorr", valid_from="2025-06-01")
+    plant.remember("Lot-A1234 ran on EQP-01 at 520 mTorr", at="2025-04-01")
+    assert plant.context("Lot-A1234 跟标准值差多少").sections["assets"] == (
+        "- [EQP-01/temperature] since 2025-01-01: 60 °C",
+        "- [EQP-01/pressure] earlier value, 2025-01-01 to 2025-06-01: 500 mTorr",
+    )
+
+
 def test_known_at_shows_what_had_been_told(plant, clock):
     clock.advance(days=2)
     plant.facts.set("EQP-01", "pressure", "510 mTorr", valid_from="2025-01-01")

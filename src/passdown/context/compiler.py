@@ -70,7 +70,7 @@ def compile_context(
     in_rounds = [turn.memory.id for each in rounds for turn in each.turns if view.shares["task"] or turn.role == "tool"]
     recalled = Recalled(parts, asked, budget, in_rounds)
     recalled.gather()
-    items = [*facts.specs(), *results, *recalled.items]
+    items = [*facts.specs(), *facts.behind(recalled.memories), *results, *recalled.items]
     profile = facts.profile()
     if view.profile == "none":
         dropped += [Dropped(item.ref, item.section, f"not in the {view.name} view") for item in profile]

@@ -9,11 +9,12 @@ from passdown.context.request import Request
 from passdown.context.topic import terms_of
 from passdown.context.views import View
 from passdown.parts import Parts
-from passdown.records import Citation, Fact, When
+from passdown.records import Citation, Fact, Memory, When
 from passdown.sessions.wording import any_of
 from passdown.text.folding import key
 
 _PROFILE_CHANGES = 5
+_MOST_BEHIND, _MOST_NAMES = 2, 10
 
 
 class Exact:
@@ -41,6 +42,25 @@ class Exact:
             changes = self._before(facts, self._view.changes)
             earlier += [item_of(fact, "assets", past=True) for fact in changes if fact not in past]
         return holding + earlier
+
+    def behind(self, memories: Iterable[Memory]) -> list[Item]:
+        """A lot or an order has no specs of its own: give those then in force on the tools of its best records."""
+        request, vocabulary = self._request, self._language.vocabulary
+        if not request.named or any(self._of(name, self._at) for name in request.named):
+            return []
+        named, shown = (
+            set(map(key, request.named)),
+            {*map(key, (*request.named, *request.implied)), key(request.user or "")},
+        )
+        found: dict[str, list[Item]] = {}
+        for memory in memories:
+            names = {key(name): name for name in map(vocabulary.entity, memory.about[:_MOST_NAMES])}
+            if memory.kind == "episode" and not named.isdisjoint([*names, key(memory.ref or "")]):
+                for name in (name for spelt, name in names.items() if spelt not in shown and spelt not in found):
+                    if len(found) < _MOST_BEHIND and (facts := self._of(name, memory.at if memory.dated else self._at)):
+                        now = self._of(name, self._at)
+                        found[key(name)] = [item_of(fact, "assets", past=fact not in now) for fact in facts]
+        return [item for items in found.values() for item in items]
 
     def profile(self) -> list[Item]:
         """A phone number and the like are shown only when asked for."""

@@ -30,7 +30,7 @@ _LONGEST_ORDER = 5000
 
 
 class Recalled:
-    """One gathering. `items` and `dropped` are its result."""
+    """One gathering. Its result is `memories`, best first, their `items`, and what it `dropped`."""
 
     def __init__(self, parts: Parts, request: Request, budget: int, shown: Collection[str]) -> None:
         self._parts, self._request, self._topic = parts, request, request.topic
@@ -42,6 +42,7 @@ class Recalled:
         self._elsewhere, self._slot_of = cache(self._other_entity), cache(self._slot_taken_by)
         self._asks_denial = any(clause.negated for clause in clauses.split(request.query))
         self._seen, self._said = set(shown), dict[object, str]()
+        self.memories: list[Memory] = []
         self.items: list[Item] = []
         self.dropped: list[Dropped] = []
 
@@ -204,6 +205,7 @@ class Recalled:
             return
         self._seen.add(memory.id)
         self._said[same] = memory.ref or memory.id
+        self.memories.append(memory)
         self.items.append(replace(self.item_of(memory, *self._lapse(memory)), urgent=urgent))
 
     def _lapse(self, memory: Memory) -> list[str]:
