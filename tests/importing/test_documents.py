@@ -98,6 +98,11 @@ def test_a_copied_or_moved_document_is_recognised(mem, write, stored, tmp_path):
     assert (mem.imports.add(moved).updated, len(stored())) == (1, 2)
 
 
+def test_another_edition_in_another_folder_is_pointed_out(load):
+    load(SOP, "old/rf.md")
+    assert "both now stand" in load(SOP.replace("Hold", "Press"), "new/rf.md").warnings[0]
+
+
 def test_a_pdf_keeps_its_pages_and_headings(mem, write, stored):
     first = [(20, "Pump SOP"), (14, "Check"), (10, "Look at the oil level every day."), (10, "Page 1 of 3")]
     report = mem.imports.add(

@@ -25,9 +25,16 @@ def test_columns_are_guessed_from_headers_or_values(load, headers, roles):
     assert [next(role for role in columns if name in columns[role]) for name in headers.split(",")] == roles.split()
 
 
-def test_the_day_it_happened_is_preferred_to_the_day_it_was_closed(load, stored):
-    load("Closed date,Start date,Text\n2025-03-09,2025-03-02,leak\n")
-    assert (stored()[0].at.day, stored()[0].meta) == (2, {"Closed date": "2025-03-09"})
+@pytest.mark.parametrize(
+    ("closed", "began"), [("Closed date", "Start"), ("ACTFINISH", "REPORTDATE"), ("完成日期", "发生时间")]
+)
+def test_the_day_it_happened_is_preferred_to_the_day_it_was_closed(load, stored, closed, began):
+    load(f"{closed},{began},Text\n2025-03-09,2025-03-02,leak\n")
+    assert (stored()[0].at.day, stored()[0].meta) == (2, {closed: "2025-03-09"})
+
+
+def test_dates_without_a_year_are_not_passed_over_in_silence(load):
+    assert "日期 holds no full dates" in load("日期,描述\n3月2日,漏水\n").warnings[0]
 
 
 def test_several_text_columns_are_all_kept_with_the_problem_first(load, stored):

@@ -34,6 +34,11 @@ def test_a_bad_row_is_reported_and_kept_and_spoils_no_other(load, stored, row, r
     ]
 
 
+def test_between_two_texts_the_split_one_is_that_which_reads_on(load, stored):
+    load("Problem,Action,Cost\nJam,Cleared the whole feed chute,1\nDoor leak, hinge side,Replaced seal,2\n")
+    assert stored()[1].text == "Problem: Door leak, hinge side\nAction: Replaced seal"
+
+
 def test_a_stray_quote_closed_by_an_inch_mark_does_not_swallow_the_rows_between(load):
     report = load(f'{GOOD}2025-03-20,ETCH-03,"new pump,CM,7\n{LAST}2025-04-02,CVD-02,hose of 3",CM,2\n')
     assert (report.added, [each.line for each in report.rejected]) == (11, [10])
@@ -43,7 +48,7 @@ def test_a_stray_quote_closed_by_an_inch_mark_does_not_swallow_the_rows_between(
     ("row", "reason"),
     [
         ("Total,,,,44", "row of totals"),
-        ("Printed on the night shift", "single cell"),
+        ("Printed on the night shift", "too little else"),
         (f"2025-03-20,ETCH-03,{'x' * (MAX_CELL + 1)},CM,7", "the limit is 1,000,000"),
     ],
     ids=["totals", "footer", "huge"],

@@ -45,6 +45,7 @@ SAVED = {
     "serial dates": table(Date=["45718", "45730", "45730"]),
     "another zone": table(Date=["2025-03-01T16:00:00Z", "2025-03-13T16:00:00Z", "2025-03-13T11:00:00-05:00"]),
     "titles": "Maintenance log\nExported:,2025-04-01\n\n" + table(),
+    "labelled lines": "Site,North\nFrom,2025-03-01\nTo,2025-03-31\nUser,ENG001\nRun,7\n\n" + table(),
     "padded titles": "Maintenance log,,,,\n,,,,\n" + table() + ",,,,\n",
     "repeated headers": table(ROWS[:1]) + table(ROWS[1:]),
     "spaces": table(Fault=[' 气压异常,\u00a03" line', "door  leak ", "door leak\u200b"]),

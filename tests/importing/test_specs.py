@@ -27,6 +27,8 @@ def test_the_long_form_gives_a_history_of_facts_with_their_lines(mem, load, stor
         "Tool,pressure,gas,zones\n,mTorr,-,\nETCH-03,500,CF4,2\n",
         "Tool,pressure,gas,zones\nETCH-03,500 mTorr,CF4,2\n",
         "设备编号,参数名称,标准值,单位\nETCH-03,pressure,500,mTorr\nETCH-03,gas,CF4,\nETCH-03,zones,2,-\n",
+        "Parameter,Unit,CVD-02,ETCH-03\npressure,mTorr,9,500\ngas,,SiH4,CF4\nzones,,,2\n",
+        "Tool,Spec,Value\nETCH-03,pressure,500 mTorr\n,gas,CF4\n,zones,2\n",
         "subject,attribute,value\nETCH-03,pressure (mTorr),500\nETCH-03,gas,CF4\nETCH-03,zones,2\n",
     ],
 )
@@ -53,6 +55,16 @@ def test_a_changed_undated_spec_takes_effect_now_and_can_be_undone(mem, load, cl
     assert [values(mem, "ETCH-03", at=at)["pressure"] for at in ("2025-07-24", None)] == ["500 mTorr", "510 mTorr"]
     mem.imports.undo()
     assert values(mem, "ETCH-03") == {"pressure": "500 mTorr", "power": "800 W"}
+
+
+def test_brackets_that_hold_no_unit_are_part_of_the_name(mem, load):
+    load("Tool,Parameter,Value,Unit\nETCH-03,flow (Ar),50,sccm\nETCH-03,flow (O2),5,\n")
+    assert values(mem, "ETCH-03") == {"flow (Ar)": "50 sccm", "flow (O2)": 5}
+
+
+def test_a_sheet_named_after_a_tool_holds_its_specs(mem, workbook):
+    mem.imports.add(workbook(**{"ETCH-03": [["Parameter", "Value", "Unit"], ["pressure", 1.234, "Torr"]]}))
+    assert values(mem, "ETCH-03") == {"pressure": "1.234 Torr"}
 
 
 def test_phone_numbers_stay_text(mem, load):

@@ -1,6 +1,7 @@
 """Writing documents, each to its own thread, and retiring the sections that a new edition has dropped."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path, PurePath
 
@@ -23,6 +24,10 @@ class DocumentWriter:
         self._parts, self._options, self._tally = parts, options, tally
         self._homes = {reading.thread: reading.path for reading in earlier if reading.thread}
         """The file that each thread was last read from."""
+        self._namesakes: dict[str, dict[str, set[int] | None]] = defaultdict(dict)
+        """For each file name, its threads, with the hashes of their texts once those have been needed."""
+        for thread, path in self._homes.items():
+            self._namesakes[PurePath(path).name][thread] = None
         self._threads = {path: thread for thread, path in self._homes.items()}
 
     def write(self, file: File, document: Document) -> Reading:
@@ -32,6 +37,7 @@ class DocumentWriter:
             self._tally.counts["unchanged"] += count
             return Reading(file.name, path, "knowledge", count)
         self._homes[thread], self._threads[path] = path, thread
+        self._namesakes[PurePath(path).name][thread] = {hash(section.text) for section in document.sections}
         standing = self._standing(thread)
         source = self._options.source or next((memory.source for memory in standing), None) or SOURCE
         common = {"kind": "knowledge", "origin": "import", "dated": False, "thread": thread, "source": source}
@@ -48,14 +54,19 @@ class DocumentWriter:
 
     def _thread(self, path: PurePath, document: Document) -> str | None:
         """For a file not seen at this path: the thread that it has moved from, a new one, or None for a mere copy."""
-        texts = {section.text for section in document.sections}
-        for thread, home in self._homes.items():
-            if PurePath(home).name == path.name:
-                held = {memory.text for memory in self._standing(thread)}
-                if held & texts and not Path(home).exists():
-                    return thread
-                if held == texts:
-                    return None
+        texts, namesakes = {hash(section.text) for section in document.sections}, self._namesakes[path.name]
+        similar = None
+        for thread, held in namesakes.items():
+            held = namesakes[thread] = held or {hash(memory.text) for memory in self._standing(thread)}
+            if held & texts and not Path(self._homes[thread]).exists():
+                return thread
+            if held == texts:
+                return None
+            similar = similar or (self._homes[thread] if held & texts else None)
+        if similar:
+            self._tally.warn(
+                document.file, f"it resembles {similar}, and both now stand; to replace that, save over it"
+            )
         in_folder = f"{path.parent.name}/{path.name}"[-_LONGEST_THREAD:]
         names = itertools.chain([path.name[-_LONGEST_THREAD:]], (numbered(in_folder, n) for n in itertools.count(1)))
         return next(name for name in names if name not in self._homes and not self._standing(name))

@@ -77,6 +77,10 @@ def format_of(path: Path) -> str:
     return named
 
 
+def is_document(path: Path) -> bool:
+    return _BY_SUFFIX.get(path.suffix.lower()) in ("markdown", "pdf", "docx")
+
+
 def printable(name: str) -> str:
     """A name that is not valid in the file system's encoding, as from a zip made on Windows, can still be stored."""
     return name.encode(errors="replace").decode()

@@ -20,6 +20,7 @@ _ENDINGS = (
 )
 _NAMED = ("id", "asset", "lot", "other_asset", "attribute", "about")
 """The senses that a suffix such as "ID" or "name" leaves as they are."""
+_BY_ENDING = 200
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _WORD = re.compile(rf"[{CJK}#]|[^\W_{CJK}]+")
 _BRACKETED = re.compile(r"(.*?\S) ?[(\[【]([^()\[\]【】]{1,20})[)\]】]")
@@ -33,6 +34,8 @@ class Header(NamedTuple):
     bare: str
     """The name without its unit."""
     unit: str | None
+    later: bool = False
+    """It speaks of a due, closing or other later date."""
 
 
 def identity(name: str) -> str:
@@ -47,6 +50,7 @@ class HeaderWords:
             for sense in (*_WHOLE_ONLY, *_ENDINGS, "id_suffix", "name_suffix", "later_date")
         }
         self._units = {key(unit): unit for unit in pack.words("columns", "units")}
+        self._short_units = frozenset(map(key, pack.words("columns", "bracketed_units")))
         self.blanks = frozenset(["", *map(key, pack.words("columns", "blank"))])
         self.totals = frozenset(map(key, pack.words("columns", "total")))
         self.id_kinds = {kind: role for role in pack.table("column_ids") for kind in pack.words("column_ids", role)}
@@ -55,7 +59,7 @@ class HeaderWords:
         return len(cell) < 8 and fold(cell) in self.blanks
 
     def is_unit(self, cell: str) -> bool:
-        return key(cell).strip("()[]") in self._units
+        return key(cell).strip("()[]") in self._units or key(cell).strip("()[]") in self._short_units
 
     def read(self, name: str) -> Header:
         if len(name) > checks.MAX_NAME:
@@ -65,9 +69,9 @@ class HeaderWords:
         # A header in two languages is known by either half.
         halves = [tuple(word for word in words if word.isascii() == half) for half in (True, False)]
         senses = next(filter(None, map(self._senses, [words, *halves, _words(unit or "")])), {})
-        if any(_holds(words, later) for later in self._lists["later_date"]):
-            senses = {sense: rank + 1000 for sense, rank in senses.items()}
-        return Header(name, senses, bare, unit)
+        if not senses and len(words) == 1 and words[0].endswith(("date", "datetime")):  # REPORTDATE
+            senses = {"date": 400}
+        return Header(name, senses, bare, unit, any(_holds(words, later) for later in self._lists["later_date"]))
 
     def _split_unit(self, name: str) -> tuple[str, str | None]:
         if found := _BRACKETED.fullmatch(name.replace("（", "(").replace("）", ")")):
@@ -103,38 +107,49 @@ class HeaderWords:
 
     def _ending(self, words: _Words, senses: Collection[str]) -> dict[str, int]:
         found = next(filter(None, (self._matching(words[at:], senses) for at in range(1, len(words)))), {})
-        return {sense: rank + 200 for sense, rank in found.items()}
+        return {sense: rank + _BY_ENDING for sense, rank in found.items()}
 
 
 def header_row(rows: Sequence[list[str]], words: HeaderWords, named: Collection[str]) -> int | None:
     """Which of a table's first rows holds the headers, below any title. None if the data starts at once."""
     filled = [sum(map(bool, cells)) for cells in rows]
-    widths = Counter(count for count in filled if count > 1) or Counter(filled)
+    widths = Counter(filled)
+    if widths[1] <= 0.7 * len(rows):  # else it is a single column, in which some cells have commas
+        del widths[1]
     usual = max(widths, key=lambda count: (widths[count], count))
     wanted = set(map(identity, named))
+    known = [_known(cells, words, wanted) for cells in rows]
+    # Lines of "label, value" above the headers look like data, but are narrower than a row of known headers.
+    data_width = max([usual, *(size for size, count in zip(filled, known, strict=True) if count and count > size / 2)])
     scores: dict[int, int] = {}
-    for at, cells in enumerate(rows):
-        cells = [cell for cell in cells if cell]
-        labels = [cell for cell in cells if len(cell) <= 80 and not (dates.readings(cell) or numbers.readings(cell))]
-        known = sum(
-            identity(cell) in wanted or bool(words.read(cell).senses)
-            for cell in labels
-            if not cell.endswith((":", "："))
-        )
-        wide = len(cells) > 0.6 * usual
-        if len(labels) == len(cells) or (known >= 2 and len(labels) > len(cells) / 2):
-            if wide or known >= 2 or (known and len(widths) == len(cells) == 1 and filled.count(1) > len(rows) / 2):
-                scores[at] = known * (2 if wide else 1)
-        elif len(cells) >= usual and (scores or usual > 2):
-            break
+    for at, count in enumerate(known):
+        wide = filled[at] > 0.6 * usual
+        if count is None:
+            if filled[at] >= data_width and (scores or usual > 2):
+                break
+        elif wide or count >= 2 or (at == 0 and filled[at] == 1 and _is_lone_header(rows[0], words, known)):
+            scores[at] = count * (2 if wide else 1)
     if not scores:
         return None
-    first = min(scores)
-    best = max(scores, key=lambda at: (scores[at], -at))
+    first, best = min(scores), max(scores, key=lambda at: (scores[at], -at))
     # A row of data may end in a header word too ("pump fault"), so a later row must be clearly better.
-    if scores[best] >= scores[first] + 3 or (best != first and filled[best] > filled[first]):
+    if scores[best] >= scores[first] + 3 or (scores[best] > scores[first] and filled[best] > filled[first] > 1):
         return best
     return first if scores[first] else max(scores, key=lambda at: (min(filled[at], usual), -at))
+
+
+def _is_lone_header(cells: list[str], words: HeaderWords, known: list[int | None]) -> bool:
+    """Exactly the word for a text, above rows that have no headers: one column, whose cells have commas."""
+    senses = words.read("".join(cells)).senses
+    return any(senses.get(sense, _BY_ENDING) < _BY_ENDING for sense in TEXTS) and all((n or 0) < 2 for n in known)
+
+
+def _known(cells: list[str], words: HeaderWords, wanted: Collection[str]) -> int | None:
+    """How many of a row's cells are known headers. None if its dates, numbers or sentences make it data."""
+    cells = [cell for cell in cells if cell]
+    labels = [cell for cell in cells if len(cell) <= 80 and not (dates.readings(cell) or numbers.readings(cell))]
+    known = sum(identity(cell) in wanted or bool(words.read(cell).senses) for cell in labels if cell[-1] not in ":：")
+    return known if len(labels) == len(cells) or (known >= 2 and len(labels) > len(cells) / 2) else None
 
 
 def _words(text: str) -> _Words:
@@ -142,4 +157,6 @@ def _words(text: str) -> _Words:
 
 
 def _holds(words: _Words, part: _Words) -> bool:
+    if len(words) == len(part) == 1 and len(part[0]) > 4:  # ACTFINISH
+        return part[0] in words[0]
     return any(words[at : at + len(part)] == part for at in range(len(words)))

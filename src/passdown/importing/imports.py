@@ -1,7 +1,7 @@
 """Importing files as one transaction, and undoing that."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -66,7 +66,11 @@ class Imports:
         """Raise what `add` would raise for these files in an empty store. It is much quicker than a dry run."""
         files, chosen, tally = self._start(paths, options, progress)
         language = self._parts.glossary.current()
-        for _, found in self._read(files, chosen, tally):
+        # A document found in a folder can refuse nothing, unless there is nothing else to import.
+        needed = (
+            each for each in files if each.named or not (tally.counts["added"] and finding.is_document(each.path))
+        )
+        for _, found in self._read(needed, chosen, tally):
             if isinstance(found, Document):
                 usable = True
             elif found.layout.kind == "specs":
@@ -120,10 +124,9 @@ class Imports:
         files, skipped = finding.find(paths, [Path(database.name).resolve(), *([index] if index else [])])
         return files, chosen, Tally(progress or (lambda *reported: None), skipped)
 
-    def _read(self, files: list[File], options: Options, tally: Tally) -> Iterator[tuple[File, Sheet | Document]]:
-        """Last first: of two overlapping exports the later then holds, and importing both again changes nothing."""
+    def _read(self, files: Iterable[File], options: Options, tally: Tally) -> Iterator[tuple[File, Sheet | Document]]:
         language = self._parts.glossary.current()
-        for file in reversed(files):
+        for file in files:
             tally.progress(file.name, 0, None)
             with _naming(file):
                 try:
@@ -139,7 +142,8 @@ class Imports:
         given = self._parts, options, tally
         for_orders, for_documents = OrderWriter(*given, earlier), DocumentWriter(*given, earlier)
         for_specs = SpecWriter(*given)
-        for file, found in self._read(files, options, tally):
+        # Last first: of two overlapping exports the later then holds, and importing both again changes nothing.
+        for file, found in self._read(reversed(files), options, tally):
             tally.counts["read"] += 1
             with _naming(file):
                 if isinstance(found, Document):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from passdown.importing import dates
 from passdown.importing.headers import TEXTS, identity
-from passdown.importing.options import Options, Unsettled
+from passdown.importing.options import ROLES, Options, Unsettled
 from passdown.importing.tables import Column, Table
 from passdown.text.vocabulary import Vocabulary
 
@@ -23,6 +23,8 @@ _REVISIONS = 3
 class Layout:
     kind: str
     roles: dict[str, list[Column]]
+    about: list[str]
+    """The IDs in the sheet's name, where a workbook has a sheet for each asset and so no column for it."""
 
     def one(self, role: str) -> Column | None:
         return next(iter(self.roles.get(role, ())), None)
@@ -37,24 +39,24 @@ class Layout:
 def layout_of(table: Table, options: Options, vocabulary: Vocabulary) -> Layout:
     guess = _Guess(table, options, vocabulary)
     guess.take("asset", guess.named("asset") or guess.holding("asset") or guess.other_assets())
+    if not guess.roles["asset"] and not guess.subject_columns():
+        guess.about = vocabulary.ids(table.grid.sheet or "")
     kind = options.kind or ("specs" if guess.is_specs() else "orders")
     if kind == "specs":
         guess.specs()
     else:
         guess.orders()
-    order = ("id", "date", "time", "asset", "text", "attribute", "value", "unit", "valid_from", "valid_to")
-    return Layout(
-        kind, {role: guess.roles[role] for role in dict.fromkeys([*order, *guess.roles]) if role in guess.roles}
-    )
+    return Layout(kind, {role: guess.roles[role] for role in ROLES if role in guess.roles}, guess.about)
 
 
 class _Guess:
     def __init__(self, table: Table, options: Options, vocabulary: Vocabulary) -> None:
         self.table, self.vocabulary = table, vocabulary
         self.roles: dict[str, list[Column]] = {}
+        self.about: list[str] = []
         for role, names in options.mapped().items():
             self.roles[role] = [column for name in names for column in _find(table, name)]
-            if len(self.roles[role]) > 1 and role not in (*_SEVERAL, "value"):
+            if len(self.roles[role]) > 1 and role not in (*_SEVERAL, "value", "asset", "attribute"):
                 raise Unsettled(f"only one column can be the {role}")
 
     @property
@@ -98,7 +100,9 @@ class _Guess:
             return False
         dated = [each for each in self.free if each.holds_dates and not each.means("valid_from", "valid_to")]
         asset = next(iter(self.roles["asset"]), None)
-        if (attribute := self.named("attribute")) and self.named("spec", "value", "limit") and asset:
+        if not asset and self.named("attribute") and not dated:
+            return bool(self.subject_columns() or (self.about and self.named("spec", "value", "limit")))
+        if (attribute := self._attributes()) and self.named("spec", "value", "limit") and asset:
             if not dated or self.named("spec", "valid_from"):
                 return True
             timed = any(day.hour for cell in dated[0].sample for day in dates.readings(cell).values())
@@ -107,7 +111,7 @@ class _Guess:
         revised = bool(self.named("valid_from"))
         if not asset or self.roles.get("id") or self.named("id") or self.holding("id"):
             return False
-        if not revised and (any(_rank(each) < 1000 for each in dated) or len(asset.counts) < len(asset.sample)):
+        if not revised and (any(not each.header.later for each in dated) or len(asset.counts) < len(asset.sample)):
             return False
         texts = [each for each in self._texts() if not each.means("note")]
         with_units = [each for each in self.free if each.header.unit and each.holds_numbers]
@@ -116,7 +120,9 @@ class _Guess:
         return any(each.holds_numbers or each.means("code", "label") or self._is_quantities(each) for each in self.free)
 
     def specs(self) -> None:
-        if not self.roles["asset"]:
+        if not self.roles["asset"] and self.named("attribute") and self.subject_columns():
+            self.roles["value"] = self.subject_columns()
+        elif not self.roles["asset"] and not self.about:
             self.roles["asset"] = [each for each in self.free if not each.means("attribute", "row_number")][:1]
             if not self.roles["asset"] or self.roles["asset"][0].holds_numbers:
                 raise Unsettled("no column says whose specs these are; name it with --map asset=COLUMN")
@@ -124,22 +130,22 @@ class _Guess:
             self.roles.setdefault("valid_from", self.roles.pop("date"))
         self.take("valid_to", [each for each in self.named("valid_to") if each.holds_dates or not each.sample])
         starts = [each for each in self.named("valid_from") if each.holds_dates or not each.holds_numbers]
-        self.take("valid_from", starts or [each for each in self._dates() if _rank(each) < 1000])
+        self.take("valid_from", starts or [each for each in self._dates() if not each.header.later])
         self.take("skip", self.named("row_number"))
         if self.roles.get("attribute") or self.roles.get("value") or self.named("spec", "value", "limit"):
-            self.take("attribute", self.named("attribute"))
+            self.take("attribute", self._attributes())
         if self.roles.get("attribute"):
             self.take("unit", self.named("unit"))
             self.take("value", self.named("spec") or self.named("value"))
         else:
-            self.take("value", self.free)
+            self.roles.setdefault("value", self.free)
         self.roles["meta"] = [*self.roles.get("meta", []), *self.free]
 
     def orders(self) -> None:
         self.take("id", self._ids())
-        unread = [each for each in self.named("date") if each.header.senses["date"] < 3 and not each.holds_times]
-        self.take("date", self._dates() or unread)
-        self.take("time", [each for each in self.named("time") if each.holds_times and _rank(each) < 1000])
+        partly = [each for each in self.named("date") if any(map(dates.readings, each.sample))]
+        self.take("date", self._dates() or partly)
+        self.take("time", [each for each in self.named("time") if each.holds_times and not each.header.later])
         self.take("text", self._texts())
         if not self.roles["text"] and not any(each.holds_numbers and each.header.unit for each in self.free):
             worded = [each for each in self.free if each.wordiness >= 1.5 and not each.header.senses]
@@ -153,6 +159,17 @@ class _Guess:
         ]
         self.take("about", sorted(bearing, key=lambda column: identity(column.name)))
         self.roles["meta"] = [*self.roles.get("meta", []), *self.free]
+
+    def _attributes(self) -> list[Column]:
+        """Beside a column headed "Value", one of names may be headed "Spec", or anything."""
+        if (named := self.named("attribute")) or not self.named("value"):
+            return named
+        others = [each for each in self.free if each.header.senses.keys() <= {"spec"} and 1 <= each.wordiness < _PROSE]
+        return others if len(others) == 1 and not self._is_quantities(others[0]) else []
+
+    def subject_columns(self) -> list[Column]:
+        """Those of a sheet with a row for each parameter and a column for each tool."""
+        return [each for each in self.free if self.vocabulary.kind_of(each.name)]
 
     def _ids(self) -> list[Column]:
         # A column headed "Job" or "Incident" may hold a sentence or a category.
@@ -168,7 +185,7 @@ class _Guess:
 
     def _dates(self) -> list[Column]:
         found = [each for each in self.free if each.holds_dates]
-        return sorted(found, key=lambda column: (_rank(column), identity(column.name)))
+        return sorted(found, key=_rank)
 
     def _texts(self) -> list[Column]:
         worded = [each for each in self.free if not (each.holds_numbers or each.holds_dates or each.holds_times)]
@@ -177,7 +194,7 @@ class _Guess:
             for each in worded
             if each.means(*TEXTS)
             or (each.means("id") and each.wordiness >= 2)
-            or (each.wordiness >= _PROSE and not each.header.senses and len(each.counts) > len(each.sample) / 10)
+            or (not each.header.senses and _is_prose(each))
         ]
 
     def _id_kind(self, column: Column) -> str | None:
@@ -215,15 +232,21 @@ def _listed(columns: Iterable[Column]) -> str:
     return ", ".join(column.name for column in columns)
 
 
-def _rank(column: Column) -> int:
+def _rank(column: Column) -> tuple[bool, int, str]:
     """How good a name for the day that something happened."""
     senses = column.header.senses
-    return min(senses.get("date", 999 + 1000 * column.means("time")), senses.get("time", 9999) + 50, 1999)
+    return column.header.later, min(senses.get("date", 999), senses.get("time", 999) + 50), identity(column.name)
 
 
 def _place_in_text(column: Column) -> tuple[int, int, str]:
     place = min(((at, column.header.senses[s]) for at, s in enumerate(TEXTS) if column.means(s)), default=(1, 9999))
     return *place, identity(column.name)
+
+
+def _is_prose(column: Column) -> bool:
+    """Long cells, or shorter ones that are too varied to be names or labels."""
+    varied = len(column.counts) / max(len(column.sample), 1)
+    return (column.wordiness >= _PROSE and varied > 0.1) or (column.wordiness >= 2.5 and varied > 0.7)
 
 
 def _is_unique(column: Column) -> bool:

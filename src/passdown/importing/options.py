@@ -10,8 +10,9 @@ from passdown.errors import InvalidInput
 KINDS = ("orders", "specs", "knowledge")
 DATE_ORDERS = ("dayfirst", "monthfirst", "yearfirst")
 ROLES = (
-    *("id", "date", "time", "asset", "text", "about", "meta", "skip"),
+    *("id", "date", "time", "asset", "text"),
     *("attribute", "value", "unit", "valid_from", "valid_to"),
+    *("about", "meta", "skip"),
 )
 _OTHER_NAMES = {"ref": "id", "at": "date", "subject": "asset", "tool": "asset", "lot": "about"}
 

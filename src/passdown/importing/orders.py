@@ -1,5 +1,6 @@
 """A sheet's rows as the fields of memories."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,6 +18,7 @@ from passdown.text.vocabulary import Vocabulary
 Reject = Callable[[Location, str, bool], None]
 """Reports a row: where it is, what is wrong, and whether it is kept."""
 
+_LISTED = re.compile(r"[,;/&、，；\s]+")
 _LONGEST_ID = checks.MAX_NAME - 20
 
 
@@ -55,8 +57,6 @@ class _Reader:
         self.texts, self.names = layout.all("text"), layout.all("asset", "about")
         self.others = layout.all("about", "meta", "attribute", "value", "unit", "valid_from", "valid_to")
         self.others.sort(key=lambda column: identity(column.name))
-        self.of_sheet = [] if layout.one("asset") else vocabulary.ids(sheet.table.grid.sheet or "")
-        """A workbook may have a sheet for each asset, and so no column for it."""
         self.identifying = {
             each: identity(each.name)
             for each in sheet.table.columns
@@ -78,8 +78,8 @@ class _Reader:
             meta[sheet.layout.all("id")[0].name], own_id = own_id, ""
         text = self._text(cells)
         if not text:
-            if len(values) < 2 and width > 1:
-                problems[:] = ["has a single cell and no text, so it is not a record"]
+            if (len(values) < 2 and width > 1) or (self.texts and not (own_id or at or sheet.cell(row, "asset"))):
+                problems[:] = ["has no text and too little else to be a record"]
                 return None
             text = self._listed(values) or " ".join(map(str, values.values()))
             if self.texts:
@@ -93,8 +93,8 @@ class _Reader:
             if each in sheet.numeric and isinstance(value, str)
         ]
         content = {name: self._spelt(each, values[each]) for each, name in self.identifying.items() if each in values}
-        if self.of_sheet:
-            content[""] = " ".join(self.of_sheet)
+        if self.sheet.layout.about:
+            content[""] = " ".join(self.sheet.layout.about)
         return Order(own_id, text, at, about, meta, content, sheet.place(row))
 
     def _text(self, cells: list[str]) -> str:
@@ -128,13 +128,16 @@ class _Reader:
         return at
 
     def _about(self, row: Row, meta: dict[str, Value], problems: list[str]) -> list[str]:
-        about = list(self.of_sheet)
+        about = list(self.sheet.layout.about)
         for column in self.names:
             if len(cell := row.cells[column.index]) > checks.MAX_NAME:
                 problems.append(f"{column.name} is too long for a name, and is only in meta")
                 meta[column.name] = cell
             elif not self.sheet.table.words.is_blank(cell):
-                about += [str(cell), *self.vocabulary.ids(cell)]
+                ids = [
+                    each for each in self.vocabulary.ids(cell) if f"-{each}" not in cell
+                ]  # not the tail of a longer tag
+                about += ids if len(ids) > 1 and ids == _LISTED.split(cell) else [str(cell), *ids]
         return list(dict.fromkeys(about))
 
     def _spelt(self, column: Column, value: Value) -> str:

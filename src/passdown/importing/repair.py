@@ -38,8 +38,10 @@ def _repaired(raw: list[str], cells: list[str], table: Table, texts: list[Column
     if width == 1 and table.grid.separator:
         return [tidy(separator.join(raw))], None
     count = f"has {len(cells) if len(cells) > width else len(raw)} cells where the header has {width}"
-    # Cells before the last few that look wrong are where a shift can have begun.
-    places = sorted(table.columns, key=lambda each: (each not in texts, -each.wordiness))[:_MOST_CANDIDATES]
+    # Of repairs that fit equally well, the first is taken: in a text, and where the next cell reads on from it.
+    reads_on = [cell[:1].isspace() * 2 + cell[:1].islower() for cell in [*raw[1:], *[""] * width]]
+    places = sorted(table.columns, key=lambda each: (each not in texts, -reads_on[each.index], -each.wordiness))
+    places = places[:_MOST_CANDIDATES]
     candidates = []
     if len(raw) >= width:
         for extra in dict.fromkeys([max(len(cells) - width, 1), max(len(raw) - width, 1)]):

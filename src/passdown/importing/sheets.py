@@ -99,6 +99,8 @@ def survey(
     }
     for column in [each for each, seen in numeric.items() if len(seen.currencies) > 1]:
         warn(f"{column.name} mixes currencies ({', '.join(sorted(numeric.pop(column).currencies))}), so it stays text")
+    for column in [] if dated else [each for each in layout.all("meta") if each.means("date") and each.sample]:
+        warn(f"{column.name} holds no full dates ({column.sample[0]!r:.40}), so the rows are undated")
     marks = _marks(numeric, options.decimal, table.grid.separator, warn)
     shared = frozenset(name for name, count in ids.items() if count > 1 and name)
     settled = options.dates or order.order()

@@ -17,6 +17,7 @@ from passdown.text.folding import key
 _LONGEST_QUANTITY = 9
 """More digits than this, with no unit, are a phone or a serial number."""
 
+_STARTS_AS_NUMBER = re.compile(r"[-+<>≤≥±]? ?\d")
 _ERROR = re.compile(r"#[A-Z/0]{3,8}[!?]|#{3,}")
 
 
@@ -35,46 +36,69 @@ class _Unusable(Exception):
 
 
 def specs(sheet: Sheet, pack: Pack, now: datetime, reject: Reject) -> Iterator[Spec]:
+    asset, above, told = sheet.layout.one("asset"), "", set[str]()
     for row in sheet.rows():
+        attribute = key(sheet.cell(row, "attribute")) if row.cells and not row.problem else ""
+        # A name that was merged down a tool's parameters is saved to CSV once, with blanks under it.
+        carried = bool(asset and above and attribute and attribute not in told and not row.cells[asset.index])
+        if asset and carried:
+            row.cells[asset.index] = above
+        elif asset and (name := row.cells[asset.index] if attribute else "") != above:
+            above, told = name, set()
+        told.add(attribute)
         try:
             found = _of_row(sheet, row, pack, now)
         except _Unusable as error:
             reject(sheet.place(row), str(error), False)
-        else:
-            yield from found
+            continue
+        if asset and carried:
+            reject(sheet.place(row), f"its {asset.name} is empty, and was taken to be {above}, as above", True)
+        yield from found
 
 
 def _of_row(sheet: Sheet, row: Row, pack: Pack, now: datetime) -> list[Spec]:
     if row.problem:
         raise _Unusable(row.problem.split(";")[0])
-    layout, subject = sheet.layout, _name(sheet, row, "asset")
     start, end = _moment(sheet, row, "valid_from"), _moment(sheet, row, "valid_to")
     if end and end <= (start or now):
         raise _Unusable("it ends before it starts" if start else "it has ended, and does not say when it started")
-    long = layout.one("attribute") is not None
-    attribute, unit = (
-        (sheet.table.words.read(_name(sheet, row, "attribute")), sheet.cell(row, "unit")) if long else (None, "")
-    )
-    found = []
-    for column in layout.all("value", "meta", "text", "about", "id"):
-        if sheet.table.words.is_blank(cell := row.cells[column.index]):
-            continue
-        if _ERROR.fullmatch(cell):
-            raise _Unusable(f"{column.name} holds a spreadsheet's error ({cell})")
-        if attribute is None:
-            measured = column.header.unit and (column in sheet.numeric or cell[0].isdigit())
-            name, its_unit = (column.header.bare, column.header.unit) if measured else (column.name, None)
-        else:
-            own = column is layout.one("value")
-            name = attribute.bare if own else f"{attribute.bare} {column.header.bare}"
-            its_unit = column.header.unit or ((unit or attribute.unit) if own or column.means("limit") else None)
-            if unit and attribute.unit and key(unit) != key(attribute.unit):  # the brackets were part of its name
-                name = name.replace(attribute.bare, attribute.name, 1)
-        value = str(cell) if key(name) in pack.personal_attributes else _value(sheet, column, cell, its_unit)
-        found.append(Spec(subject, name, value, start, end, sheet.place(row)))
+    layout, found = sheet.layout, []
+    if layout.one("asset"):
+        subjects = {_name(sheet, row, "asset"): layout.all("value")}
+    elif layout.about:
+        subjects = {layout.about[0]: layout.all("value")}
+    else:
+        subjects = {column.name: [column] for column in layout.all("value")}
+    for subject, own in subjects.items():
+        for column in own + layout.all("meta", "text", "about", "id"):
+            if sheet.table.words.is_blank(cell := row.cells[column.index]):
+                continue
+            if _ERROR.fullmatch(cell):
+                raise _Unusable(f"{column.name} holds a spreadsheet's error ({cell})")
+            name, unit = _attribute(sheet, row, column, main=column in own[:1])
+            value = str(cell) if key(name) in pack.personal_attributes else _value(sheet, column, cell, unit)
+            found.append(Spec(subject, name, value, start, end, sheet.place(row)))
     if not found:
         raise _Unusable("has no value")
     return found
+
+
+def _attribute(sheet: Sheet, row: Row, column: Column, *, main: bool) -> tuple[str, str | None]:
+    """The name and the unit of a cell's fact. In the long form, a column beside the value gives "pressure Max"."""
+    header = column.header
+    if not sheet.layout.one("attribute"):
+        measured = header.unit and (column in sheet.numeric or _STARTS_AS_NUMBER.match(row.cells[column.index]))
+        return (header.bare, header.unit) if measured else (header.name, None)
+    attribute, unit = sheet.table.words.read(_name(sheet, row, "attribute")), sheet.cell(row, "unit")
+    # In "flow (Ar)" the brackets are part of the name.
+    bracketed = attribute.unit if attribute.unit and _is_unit(sheet, attribute.unit, unit) else None
+    name = attribute.bare if bracketed else attribute.name
+    shared = (unit or bracketed) if main or column.means("limit", "spec") else None
+    return name if main else f"{name} {header.bare}", header.unit or shared
+
+
+def _is_unit(sheet: Sheet, bracketed: str, given: str) -> bool:
+    return key(bracketed) == key(given) if given else sheet.table.words.is_unit(bracketed)
 
 
 def _value(sheet: Sheet, column: Column, cell: str, unit: str | None) -> Value:
