@@ -34,7 +34,8 @@ _NEGATED = re.compile(
     rf"""\b(?:no|nil|zero)\s+(?![\d\#.]|(?:one|two|three|four|longer)\b)
         (?!(?:\w+\s+)?(?:{_NEEDED})\b(?!\s+(?:\w+\s+)?(?:{_FAULT})))
         (?:(?=.{{0,60}}?\b(?:{_FAULT}|(?:{_DONE})\b|signs?\b|evidence))|(?=\w+\W*$)){_UNTIL}
-    | \b(?:without|free\ (?:of|from)|ruled\ out|no\ longer(?=\s+(?:{_FAULT})))\s+{_UNTIL}
+    | \b(?:nothing(?=\s+(?:\w+\s+)?(?:wrong|unusual|{_FAULT}))|without|free\ (?:of|from)|ruled\ out
+        |no\ longer(?=\s+(?:{_FAULT})))\s+{_UNTIL}
     | (?:\b(?:not|never)|n['’]t)\s+(?:(?:an?|any|been|be|yet)\s+)*
         (?:{_FAULT}|(?:find|see|observe|detect|need|require|replace|change)\b){_UNTIL}
     | ^.{{0,80}}?(?:(?:\b(?:not|never)|n['’]t)\s+(?:(?:been|be|yet)\s+)*(?:{_DONE})\b|\bruled\ out\W*$)
@@ -46,7 +47,7 @@ _NEGATED = re.compile(
         (?:{_FAULT_ZH})[^\W后]{{0,8}}""",
     re.VERBOSE,
 )
-_CUE = re.compile(r"\b(?:no|not|nil|none|zero|never|without|free|ruled|negative)\b|n['’]t|[未没无不否]|排除")
+_CUE = re.compile(r"\b(?:no|not|nothing|nil|none|zero|never|without|free|ruled|negative)\b|n['’]t|[未没无不否]|排除")
 _LONGEST = 2000
 """Characters of one clause that are read for negations."""
 

@@ -1,0 +1,154 @@
+"""A work order's text as statements: what each says was wrong or was done, and to which part."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from passdown.assistant.lexicon import ACTION, CODE, FAULT, MEASURE, SIDE, STOP, THING, TRAILING, WELL, Lexicon, Token
+from passdown.text import clauses
+from passdown.text.folding import fold
+
+_HEADED = re.compile(r"([^\W\d][^:：\n\d]{0,29})[:：][ \t]*(?!\s*(?:none|nil|no|无|否)\W*$)(.*)", re.IGNORECASE)
+_LONGEST = 20_000
+"""Characters of an order that are read clause by clause."""
+_MOST_JOINED = 80
+_PREPOSITIONS = frozenset(
+    "on at to in from for of with by into between near under behind above below inside around beside after before "
+    "during because due when while".split()
+)
+_CONJUNCTIONS = ("and", "&", "+", "以及")
+_SEEKING = ("for", "whether", "if", "否", "无")
+_PAUSE = re.compile(r"[(\[@>:~-]")
+_GAP = Token(",", STOP, "at", 0, 0, ",")
+"""Stands between two clauses that are read as one, and ends a part's name as a preposition does."""
+
+
+class Field(NamedTuple):
+    header: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    tokens: tuple[Token, ...]
+    text: str
+
+    def has(self, *roles: str) -> bool:
+        return any(token.role in roles for token in self.tokens)
+
+    def part_of(self, at: int) -> list[Token]:
+        """The words that name the part which the action or fault at this place befell."""
+        before, after = self.tokens[:at], self.tokens[at + 1 :]
+        subject = first_name(before)
+        if self.tokens[at].role == FAULT and before and before[-1].role in (THING, CODE, SIDE) and subject:
+            return subject
+        if after and after[0].written in ("of", "to") and not subject:
+            after = after[1:]
+        return first_name(after, direct=True) or subject
+
+    def is_sought(self, at: int, lexicon: Lexicon) -> bool:
+        """Whether the fault at this place was only looked for: "check for leaks", "leak test"."""
+        following = self.tokens[at + 1 : at + 2]
+        if following and following[0].name in lexicon.looking and not following[0].written.endswith("ed"):
+            return True
+        looks = [n for n, token in enumerate(self.tokens[:at]) if token.name in lexicon.looking]
+        return bool(looks) and any(token.written in _SEEKING for token in self.tokens[looks[-1] : at])
+
+
+def first_name(tokens: tuple[Token, ...], *, direct: bool = False) -> list[Token]:
+    """The first run of words that names a part. With `direct`, none if a preposition comes before it."""
+    found: list[Token] = []
+    for token in tokens:
+        if token.role == THING:
+            found.append(token)
+        elif found and token.written != "的" and not (token.role == CODE and len(token.written) <= 2):
+            break
+        elif direct and token.written in _PREPOSITIONS:
+            break
+    return found
+
+
+def fields(text: str, lexicon: Lexicon) -> list[Field]:
+    """The lines of an order, without the headers that an import puts before several columns."""
+    lines = text[:_LONGEST].splitlines()
+    headed = [_HEADED.fullmatch(line) for line in lines]
+    if len(lines) == 1 and headed[0]:
+        header = fold(headed[0][1])
+        if len(header) > 20 or not any(word in header for word in (*lexicon.fix_headers, *lexicon.problem_headers)):
+            headed = [None]
+    return [Field(m[1], m[2]) if m else Field("", line) for line, m in zip(lines, headed, strict=True)]
+
+
+def is_fix(field: Field, lexicon: Lexicon) -> bool:
+    header = fold(field.header)
+    return any(word in header for word in lexicon.fix_headers) and not any(
+        header.endswith(word) for word in ("现象", "原因", "request")
+    )
+
+
+def statements(text: str, lexicon: Lexicon) -> tuple[Statement, ...]:
+    """What an order affirms. A clause that cannot stand alone is read with its neighbour."""
+    return _remembered(text, lexicon) if len(text) <= 300 else _statements(text, lexicon)
+
+
+def denied(text: str, lexicon: Lexicon) -> list[Statement]:
+    """The clauses of an order that deny something, whole."""
+    found = clauses.split(text[:_LONGEST])
+    return [Statement(tuple(lexicon.tokens(clause.text)), clause.text) for clause in found if clause.negated]
+
+
+def _statements(text: str, lexicon: Lexicon) -> tuple[Statement, ...]:
+    found: list[Statement] = []
+    for clause in clauses.split("\n".join(field.text for field in fields(text, lexicon))):
+        own = _statement(clause, lexicon)
+        joinable = found and not clause.negated and len(found[-1].tokens) < _MOST_JOINED
+        found[-1:] = _joined(found[-1], own, clause.joint, lexicon) if joinable else [*found[-1:], own]
+    return tuple(statement for statement in found if statement.tokens)
+
+
+_remembered = lru_cache(maxsize=20_000)(_statements)
+
+
+def _statement(clause: clauses.Clause, lexicon: Lexicon) -> Statement:
+    text, tokens = clause.affirmed, list[Token]()
+    for token in lexicon.tokens(text):
+        if tokens and tokens[-1].role == THING and _PAUSE.search(text, tokens[-1].end, token.start):
+            tokens += [] if text[tokens[-1].end : token.start] == "-" else [_GAP]
+        tokens.append(token._replace(role=TRAILING) if token.role == MEASURE else token)
+    return Statement(tuple(tokens), text)
+
+
+def _joined(first: Statement, second: Statement, joint: str, lexicon: Lexicon) -> list[Statement]:
+    """Two neighbouring clauses as one statement, or as two."""
+    text, listed = f"{first.text} {second.text}", joint in _CONJUNCTIONS
+    apart, flowing = (Statement((*first.tokens, *gap, *second.tokens), text) for gap in ((_GAP,), ()))
+    verbs = [at for at, token in enumerate(first.tokens) if token.role in (ACTION, FAULT)]
+    if first.has(WELL) or second.has(WELL):
+        return [first, second]
+    if not first.has(THING) and not second.has(ACTION, FAULT):  # CHANGEOUT - FRONT IDLER; replace LH and RH turbo
+        return [flowing]
+    if not second.has(THING):  # turbo failed, replaced
+        return [apart]
+    if second.has(ACTION, FAULT):
+        if verbs or not first.tokens:
+            return [first, second]
+        if not listed:  # RH ENGINE - OIL LEAK
+            return [apart]
+        if second.tokens[-1].role in (ACTION, FAULT):  # bucket and boom leaking
+            return [Statement((*first.tokens, second.tokens[-1]), text), second]
+        return [first, second]
+    if not verbs or any(token.written in _PREPOSITIONS for token in first.tokens[verbs[-1] :]):
+        return [apart]  # leaks on boom and bucket
+    action = next((token for token in first.tokens if token.role == ACTION), None)
+    if action and action.name not in lexicon.looking and (listed or joint in (",", "/")):
+        shares_its_noun = _is_plural(second) and len(first_name(second.tokens)) > 1 and not _is_plural(first)
+        if shares_its_noun:  # replace boom and stick hoses
+            return [flowing]
+        return [first, Statement((action, *second.tokens), f"{action.written} {second.text}")]  # tooth & keeper
+    return [first, second] if listed else [apart]
+
+
+def _is_plural(statement: Statement) -> bool:
+    things = [token for token in statement.tokens if token.role == THING]
+    return bool(things) and things[-1].written.endswith("s")

@@ -1,0 +1,94 @@
+"""Answers about the asker: their profile card, and their day."""
+
+import itertools
+import re
+from datetime import timedelta
+
+from passdown.assistant import attributes, wording
+from passdown.assistant.desk import Desk
+from passdown.assistant.question import Question
+from passdown.assistant.reply import Reply, clipped, day
+from passdown.assistant.topic import Topic
+from passdown.records import Memory
+from passdown.sessions.turns import is_turn
+from passdown.text.folding import narrow
+from passdown.text.periods import Period
+from passdown.text.sentences import is_question
+
+_MOST_SHOWN, _MOST_READ = 20, 2000
+_WHOLE_CARD = re.compile(r"who am i|about me|my (?:profile|card|details)|我是谁|我的(?:个人)?(?:资料|信息|档案|名片)")
+_TELLS_OWN = re.compile(
+    r"(?:my|我的?) ?(?P<attribute>[^,.。]{1,30}?)(?: is(?: now)? |是|改成了?|改为|换成了?|为|: ?)(?P<value>[^,;。!?]{1,100}?)[.。!]?|我叫(?P<name>\w{1,20})。?",
+    re.IGNORECASE,
+)
+
+
+def profile(question: Question, topic: Topic, desk: Desk, reply: Reply) -> bool:
+    """False if the question is about nothing that a profile holds."""
+    card = desk.parts.facts.profile(desk.user)
+    words = question.words.replace("我叫", "姓名")
+    whole = bool(_WHOLE_CARD.search(words))
+    chosen = attributes.meant(card, words, topic, desk.lexicon)
+    names = list(card) if whole else [] if chosen.unexplained else chosen.attributes
+    for name in names:
+        reply.say("yours", attribute=reply.attribute(name), value=reply.fact(card[name]))
+    if names:
+        return True
+    usual = attributes.meant(desk.pack.table("attributes"), words, topic, desk.lexicon)
+    if whole:
+        reply.say("no_profile", user=desk.user)
+    elif usual.attributes and not usual.unexplained:
+        reply.say("not_on_card", attribute=reply.attribute(usual.attributes[0]))
+    return whole or bool(usual.attributes and not usual.unexplained)
+
+
+def update(question: Question, desk: Desk, reply: Reply) -> bool:
+    """Put "my phone is …" on the user's card. False if the statement is not of that kind."""
+    match = _TELLS_OWN.fullmatch(narrow(question.text).strip())
+    if not match:
+        return False
+    said, value = ("name", match["name"]) if match["name"] else (match["attribute"], match["value"].strip())
+    usual = [name for name in desk.pack.words("answers", "profile") if name in desk.pack.table("attributes")]
+    for names in (desk.parts.facts.profile(desk.user), usual):
+        chosen = attributes.meant(names, said, Topic.of(said, desk.lexicon), desk.lexicon)
+        if value and len(chosen.attributes) == 1 and not chosen.unexplained:
+            fact = desk.parts.facts.set(desk.user, chosen.attributes[0], value, author=desk.user)
+            reply.say("card_updated", attribute=reply.attribute(fact.attribute), value=reply.fact(fact))
+            return True
+    return False
+
+
+def my_day(question: Question, desk: Desk, reply: Reply) -> None:
+    midnight = desk.now.replace(hour=0, minute=0, second=0, microsecond=0)
+    period = question.period or Period(midnight, midnight + timedelta(days=1), (0, 0))
+    given = desk.filters(period, about=[name.name for name in question.names])
+    matches = desk.parts.recall.matches
+    written = [
+        each for each in itertools.islice(matches(None, given | {"author": desk.user}), _MOST_READ) if not is_turn(each)
+    ]
+    own = [
+        each
+        for each in itertools.islice(matches(None, given | {"evidence": None}), _MOST_READ)
+        if each.user == desk.user
+    ]
+    said = [each for each in own if each.origin == "user" and each.evidence and each not in written]
+    asked = [
+        each for each in own if is_turn(each) and each.speaker == "user" and not each.evidence and _asks(each, question)
+    ]
+    when = reply.period(period)
+    if not (said or written or asked):
+        reply.say("no_day", when=when)
+    for heading, memories in (("you_reported", said), ("you_wrote", written)):
+        if memories:
+            reply.say(heading, when=when)
+            wording.bullets([(memory,) for memory in reversed(memories)], reply, _MOST_SHOWN)
+    if asked:
+        reply.say("you_asked", when=when)
+        distinct = list({memory.text: memory for memory in reversed(asked)}.values())[-_MOST_SHOWN:]
+        reply.cite(distinct)
+        for memory in distinct:
+            reply.add(f"- {day(memory.at)} “{clipped(' '.join(memory.text.split()), 120)}”")
+
+
+def _asks(turn: Memory, question: Question) -> bool:
+    return turn.text != question.text and not turn.text.startswith("/") and (bool(turn.about) or is_question(turn.text))

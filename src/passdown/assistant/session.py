@@ -1,0 +1,108 @@
+"""One person's conversation, as `Store.session` returns it."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Unpack
+
+from passdown import checks
+from passdown.assistant import commands, following
+from passdown.assistant.desk import Desk
+from passdown.assistant.question import Question, parse
+from passdown.assistant.reply import Reply
+from passdown.assistant.routing import Router
+from passdown.parts import Parts
+from passdown.records import Answer, FilterArguments
+from passdown.sessions.conversation import Conversation
+from passdown.sessions.turns import Round
+from passdown.text.folding import fold
+
+if TYPE_CHECKING:
+    from passdown.context.compiler import Context
+
+
+class Session:
+    """It lives in the store, so any two for the same user and thread are the same session."""
+
+    def __init__(self, parts: Parts, user: str, thread: str | None = None) -> None:
+        self._parts, self._conversation = parts, Conversation(parts, user, thread)
+        self.user, self.thread = self._conversation.user, self._conversation.thread
+
+    def ask(self, text: str) -> Answer:
+        """Answer a message without a model, in its language, and store both."""
+        checks.text(text, "question", checks.MAX_QUERY)
+        conversation, desk = self._conversation, Desk(self._parts, self.user)
+        question, note = parse(text, desk.now, desk.vocabulary, desk.lexicon, desk.stored), conversation.note
+        reply = Reply(desk, self._language(question, note, desk))
+        entities, kept = [], None
+        if question.intent == "command":
+            entities = commands.run(text, conversation.focus, desk, reply)
+        elif question.intent == "small_talk":
+            reply.source = "direct"
+            reply.say(question.topic)
+        else:
+            router = Router(question, conversation.focus, note, desk, reply)
+            router.answer()
+            entities = [name.name for name in router.question.names]
+            if not entities and reply.quoted and (asset := desk.asset_of(reply.quoted)):
+                entities = [asset]
+            kept = {**following.note_of(router.question, reply.quoted and reply.quoted.id), "language": reply.language}
+        answer = reply.answer()
+        with self._parts.database.write():
+            conversation.record(text, answer, entities=entities, note=kept, statement=question.intent == "statement")
+            if question.intent == "command" and commands.split(text)[0] == "reset":
+                conversation.reset()
+        return answer
+
+    def add(self, messages: object) -> None:
+        """Store new OpenAI-style messages, one or a list, from a chat loop of your own."""
+        self._conversation.add(messages)
+
+    def context(
+        self,
+        query: str,
+        *,
+        budget: int = 2048,
+        task: str | None = None,
+        require: str | Collection[str] = (),
+        **filters: Unpack[FilterArguments],
+    ) -> "Context":
+        """What a model should see to answer the query, with this conversation's focus, summary and last rounds."""
+        from passdown.context.compiler import compile_context
+
+        return compile_context(
+            self._parts,
+            query,
+            budget=budget,
+            task=task,
+            require=require,
+            filters=filters,
+            conversation=self._conversation,
+        )
+
+    @property
+    def focus(self) -> dict[str, str]:
+        """For each slot, such as `tool` or `lot`, the entity that is meant when none is named."""
+        return self._conversation.focus
+
+    @property
+    def rounds(self) -> list[Round]:
+        """The last rounds of this shift, word for word, oldest first."""
+        return self._conversation.rounds
+
+    @property
+    def summary(self) -> str:
+        """What the earlier rounds of this shift said that is worth keeping."""
+        return self._conversation.summary
+
+    def reset(self) -> None:
+        """End the shift: no rounds, summary or focus. What was said can still be recalled."""
+        self._conversation.reset()
+
+    def _language(self, question: Question, note: following.Note | None, desk: Desk) -> str:
+        """The message's; for one that has only names or is a command, the last round's, or else the profile's."""
+        if language := question.language or (note and note.get("language")):
+            return str(language)
+        card = desk.parts.facts.profile(self.user)
+        preferred = next(
+            (fold(str(fact.value)) for name, fact in card.items() if fold(name) in ("language", "语言")), ""
+        )
+        return "zh" if preferred.startswith(("zh", "chinese", "中", "汉", "简")) else "en"

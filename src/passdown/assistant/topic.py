@@ -1,0 +1,169 @@
+"""What a question asks about, and whether an order is an occurrence of it."""
+
+import itertools
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Self
+
+from passdown.assistant import filler, orders
+from passdown.assistant.lexicon import ACTION, CODE, FAULT, SIDE, THING, TRAILING, WELL, Lexicon, Token
+from passdown.assistant.orders import Statement
+from passdown.text.folding import fold
+
+_EITHER = {"or", "and", "/", "vs", "vs.", "versus", "than", "或", "或者", "和", "还是", "与"}
+_MOST_TERMS = 24
+
+
+class Verdict(Enum):
+    """The first is an occurrence. The others are near-matches, nearest first, and name the reason."""
+
+    MATCH = "match"
+    OTHER_PART = "other_part"
+    APART = "apart"
+    SOUGHT = "sought"
+    DENIED = "denied"
+    RELATED = "related"
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """One word of a topic, or several of which any will do."""
+
+    role: str
+    tokens: tuple[Token, ...]
+    names: frozenset[str]
+
+    @property
+    def written(self) -> str:
+        return "/".join(token.written for token in self.tokens)
+
+    def is_(self, token: Token) -> bool:
+        if self.role in (ACTION, FAULT):
+            return token.role == self.role and token.name in self.names
+        return token.role not in (ACTION, FAULT) and any(map(token.is_a, self.names))
+
+    def is_sign(self, lexicon: Lexicon) -> bool:
+        return self.role == FAULT and self.names <= set(lexicon.signs)
+
+    def within(self, statement: Statement) -> bool:
+        return any(map(self.is_, statement.tokens)) or any(
+            _has_chinese(statement.text, token.written) for token in self.tokens if token.loose
+        )
+
+    def ends(self, name: list[Token]) -> bool:
+        """Whether it is the last word of a part's name, which says what the part is."""
+        spelt = "".join(token.written for token in name)
+        return bool(name) and (
+            self.is_(name[-1]) or any(spelt.endswith(token.written[-2:]) for token in self.tokens if token.loose)
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    terms: tuple[Term, ...] = ()
+    head: Term | None = None
+    """The part that is meant: the hose of "hose on the boom" and of "boom hose"."""
+
+    @classmethod
+    def of(cls, text: str, lexicon: Lexicon) -> Self:
+        folded = fold(text)
+        terms: list[Term] = []
+        for token in itertools.islice(filler.meaningful(lexicon.tokens(folded), folded), _MOST_TERMS):
+            role = THING if token.role in (TRAILING, WELL) else token.role
+            term = Term(role, (token,), lexicon.counted_as(role, token.name))
+            last = terms[-1] if terms else None
+            if last and last.role == role and folded[last.tokens[-1].end : token.start].strip() in _EITHER:
+                terms[-1] = Term(role, (*last.tokens, token), last.names | term.names)
+            elif role in (THING, CODE, SIDE, ACTION, FAULT) and not any(each.names == term.names for each in terms):
+                terms.append(term)
+        terms = _without_the_implied(terms)
+        return cls(tuple(terms), _head(terms, folded))
+
+    def __bool__(self) -> bool:
+        return bool(self.terms)
+
+    @property
+    def written(self) -> str:
+        return " + ".join(term.written for term in self.terms)
+
+    def having(self, *roles: str) -> list[Term]:
+        return [term for term in self.terms if term.role in roles]
+
+    def without(self, dropped: Collection[Term]) -> "Topic":
+        kept = tuple(term for term in self.terms if term not in dropped)
+        things = [term for term in kept if term.role == THING]
+        return Topic(kept, self.head if self.head in kept else things[-1] if things else None)
+
+    def alternatives(self, lexicon: Lexicon) -> Iterator[tuple[str, "Topic"]]:
+        """For "left or right engine": the topic with each of the two."""
+        for either in [term for term in self.terms if len(term.tokens) > 1][:1]:
+            for token in either.tokens:
+                one = Term(either.role, (token,), lexicon.counted_as(either.role, token.name))
+                terms = tuple(one if term is either else term for term in self.terms)
+                yield token.written, replace(self, terms=terms, head=one if self.head is either else self.head)
+
+    def judge(self, text: str, lexicon: Lexicon, given: Collection[Term] = ()) -> Verdict | None:
+        """How an order stands to the topic. `given` are the terms that its asset or its columns already meet."""
+        terms = [term for term in self.terms if term not in given]
+        if not terms:
+            return Verdict.MATCH
+        said = orders.statements(text, lexicon)
+        if missing := [term for term in terms if not any(map(term.within, said))]:
+            denied = orders.denied(text, lexicon)
+            if all(any(map(term.within, denied)) for term in missing):
+                return Verdict.DENIED
+            things = self.having(THING, CODE)
+            other_fault = all(term.is_sign(lexicon) for term in missing) and any(each.has(FAULT) for each in said)
+            return Verdict.RELATED if other_fault or (things and not set(things) & set(missing)) else None
+        verdicts = {self._in(statement, said, terms, lexicon) for statement in said}
+        return next(verdict for verdict in Verdict if verdict in verdicts)
+
+    def _in(self, statement: Statement, said: tuple[Statement, ...], terms: list[Term], lexicon: Lexicon) -> Verdict:
+        verbs = [term for term in terms if term.role in (ACTION, FAULT)]
+        actions = [term for term in verbs if term.role == ACTION]
+        # An alarm may be told in a clause of its own, and a fix need not repeat the problem that it answers.
+        signs = [term for term in verbs if term.is_sign(lexicon)]
+        context = [each for each in said if actions and not each.has(ACTION)]
+        for term in terms:
+            elsewhere = said if term in signs or term.role == CODE else () if term in (*actions, self.head) else context
+            if not (term.within(statement) or any(map(term.within, elsewhere))):
+                return Verdict.APART
+        for term in verbs:
+            places = [at for at, token in enumerate(statement.tokens) if term.is_(token)]
+            if not places:
+                continue
+            looked_for = term.role == FAULT and all(statement.is_sought(at, lexicon) for at in places)
+            if looked_for and not any(action.names & set(lexicon.looking) for action in actions):
+                return Verdict.SOUGHT
+            of_a_whole = all(token.name in lexicon.whole for token in term.tokens) and (term in actions or not actions)
+            head = self.head if of_a_whole and self.head in terms else None
+            if head and not any(head.ends(statement.part_of(at)) for at in places):
+                return Verdict.OTHER_PART
+        return Verdict.MATCH
+
+
+def _without_the_implied(terms: list[Term]) -> list[Term]:
+    """A leak that was "repaired" is any leak, and a "leak problem" is a leak."""
+    faults = [term for term in terms if term.role == FAULT]
+    widest = max(faults, key=lambda term: len(term.names), default=None)
+    implied = [term for term in terms if term.role == ACTION and "repair" in term.names and faults]
+    if widest and any(term is not widest and term.names <= widest.names for term in faults):
+        implied.append(widest)
+    return [term for term in terms if term not in implied]
+
+
+def _head(terms: list[Term], folded: str) -> Term | None:
+    head = None
+    for term in terms:
+        if term.role == THING and term.tokens[0].role == THING:
+            if head and folded[head.tokens[-1].end : term.tokens[0].start].strip(" -的"):
+                break
+            head = term
+    return head
+
+
+def _has_chinese(text: str, word: str) -> bool:
+    """Whether each character is there beside one of its neighbours: unlisted Chinese has no word boundaries."""
+    pairs = [a + b in text for a, b in itertools.pairwise(word)]
+    return all(any(pairs[max(at - 1, 0) : at + 1]) for at in range(len(word))) if pairs else word in text
