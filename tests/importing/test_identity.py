@@ -76,6 +76,11 @@ def test_an_export_that_gains_a_column_updates_its_rows(load, stored, ids):
     assert stored()[0].meta == {"Hours": 2}
 
 
+def test_an_id_written_as_a_float_is_the_same_id(load):
+    load(f"{NUMBERED}1001,{LEAK}")
+    assert counts(load(f"{NUMBERED}1001.0,{LEAK}")) == (0, 0, 1)
+
+
 def test_a_row_number_is_no_id(load):
     load(f"序号,{PLAIN}1,{LEAK}2,{NOISE}")
     assert load(f"序号,{PLAIN}1,{JAM}2,{NOISE}3,{LEAK}").added == 1

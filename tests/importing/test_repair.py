@@ -48,10 +48,11 @@ def test_a_stray_quote_closed_by_an_inch_mark_does_not_swallow_the_rows_between(
     ("row", "reason"),
     [
         ("Total,,,,44", "row of totals"),
+        ("Checked by: ENG001,Shift: night,,,", "too little else"),
         ("Printed on the night shift", "too little else"),
         (f"2025-03-20,ETCH-03,{'x' * (MAX_CELL + 1)},CM,7", "the limit is 1,000,000"),
     ],
-    ids=["totals", "footer", "huge"],
+    ids=["totals", "signature", "footer", "huge"],
 )
 def test_what_is_no_record_is_reported_and_left_out(load, row, reason):
     report = load(f"{GOOD}{row}\n")

@@ -135,6 +135,15 @@ def test_one_sheet_can_be_chosen(mem, workbook, stored):
     assert [each.text for each in stored()] == ["noise"]
 
 
+def test_percentages_and_padded_codes_are_read_as_the_workbook_shows_them(mem, load, workbook, stored):
+    def edit(book):
+        book["A"]["C2"].number_format, book["A"]["D2"].number_format = "0.00%", "000"
+
+    mem.imports.add(workbook(A=[[None, "Fault", "Yield", "Bin"], [None, "leak", 0.957, 7]], edit=edit))
+    assert stored()[0].meta == {"Yield": "95.7%", "Bin": "007"}
+    assert load("Fault,Yield,Bin\nleak,95.70 %,007\n").unchanged == 1
+
+
 def test_a_formula_without_a_result_is_not_dropped_in_silence(mem, workbook):
     report = mem.imports.add(workbook(A=[["Tool", "Fault", "Cost"], ["ETCH-03", "leak", "=1+1"]]))
     assert "formula" in report.warnings[0]

@@ -45,7 +45,7 @@ def import_files(
 ) -> None:
     """Import work orders, specs and documents."""
     if undo:
-        if dry_run or len(files or ()) > 1 or (files and not files[0].isdecimal()):
+        if dry_run or len(files or ()) > 1 or (files and not (files[0].isdecimal() and len(files[0]) < 10)):
             raise typer.BadParameter("--undo takes only an import's number, as `passdown imports` lists them")
         _undo(call, int(files[0]) if files else None)
         return

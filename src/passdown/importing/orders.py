@@ -10,7 +10,7 @@ from passdown import checks
 from passdown.importing import dates
 from passdown.importing.grids import Row
 from passdown.importing.headers import identity
-from passdown.importing.sheets import Sheet, Value
+from passdown.importing.sheets import Sheet, Value, as_name
 from passdown.importing.tables import Column
 from passdown.records import Location
 from passdown.text.vocabulary import Vocabulary
@@ -18,6 +18,7 @@ from passdown.text.vocabulary import Vocabulary
 Reject = Callable[[Location, str, bool], None]
 """Reports a row: where it is, what is wrong, and whether it is kept."""
 
+_LABELLED = re.compile(r"\D{1,30}[:：]")
 _LISTED = re.compile(r"[,;/&、，；\s]+")
 _LONGEST_ID = checks.MAX_NAME - 20
 
@@ -78,7 +79,9 @@ class _Reader:
             meta[sheet.layout.all("id")[0].name], own_id = own_id, ""
         text = self._text(cells)
         if not text:
-            if (len(values) < 2 and width > 1) or (self.texts and not (own_id or at or sheet.cell(row, "asset"))):
+            signed = not at and all(map(_LABELLED.match, filter(None, cells)))  # "Checked by: ..." under the table
+            unplaced = self.texts and not (own_id or at or sheet.cell(row, "asset"))
+            if signed or unplaced or (len(values) < 2 and width > 1):
                 problems[:] = ["has no text and too little else to be a record"]
                 return None
             text = self._listed(values) or " ".join(map(str, values.values()))
@@ -90,7 +93,7 @@ class _Reader:
         problems += [
             f"{each.name} is not a number ({value!r:.40}), and stays text"
             for each, value in values.items()
-            if each in sheet.numeric and isinstance(value, str)
+            if each in sheet.nearly_all_numbers and isinstance(value, str)
         ]
         content = {name: self._spelt(each, values[each]) for each, name in self.identifying.items() if each in values}
         if self.sheet.layout.about:
@@ -137,7 +140,7 @@ class _Reader:
                 ids = [
                     each for each in self.vocabulary.ids(cell) if f"-{each}" not in cell
                 ]  # not the tail of a longer tag
-                about += ids if len(ids) > 1 and ids == _LISTED.split(cell) else [str(cell), *ids]
+                about += ids if len(ids) > 1 and ids == _LISTED.split(cell) else [as_name(cell), *ids]
         return list(dict.fromkeys(about))
 
     def _spelt(self, column: Column, value: Value) -> str:

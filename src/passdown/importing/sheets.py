@@ -28,6 +28,8 @@ class Sheet:
     dated: frozenset[Column]
     marks: dict[Column, str]
     numeric: frozenset[Column]
+    nearly_all_numbers: frozenset[Column]
+    """The numeric columns in which a cell of text is worth reporting."""
     shared_ids: frozenset[str]
     """The IDs that several rows have."""
 
@@ -60,6 +62,8 @@ class Sheet:
             return moment.date().isoformat() if moment.time() == time() else moment.replace(tzinfo=None).isoformat()
         if column in self.numeric and (number := self.number(column, cell)) is not None:
             return number
+        if cell.endswith("%") and (number := self.number(column, cell[:-1].rstrip())) is not None:
+            return f"{number}%"
         if column.holds_times and (clock := dates.time_of_day(cell)) is not None:
             return clock.isoformat()
         return _TRUTHS.get(cell.lower(), str(cell)) if len(cell) < 6 else str(cell)
@@ -103,13 +107,19 @@ def survey(
         warn(f"{column.name} holds no full dates ({column.sample[0]!r:.40}), so the rows are undated")
     marks = _marks(numeric, options.decimal, table.grid.separator, warn)
     shared = frozenset(name for name, count in ids.items() if count > 1 and name)
+    strict = frozenset(each for each, seen in numeric.items() if seen.numbers >= 0.75 * filled[each])
     settled = options.dates or order.order()
-    return Sheet(file, table, layout, zone, size, settled, frozenset(dated), marks, frozenset(numeric), shared)
+    return Sheet(file, table, layout, zone, size, settled, frozenset(dated), marks, frozenset(numeric), strict, shared)
+
+
+def as_name(cell: str) -> str:
+    """A data frame writes order 1001 as 1001.0 once its column has a gap."""
+    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdigit() else str(cell)
 
 
 def _cell(table: Table, layout: Layout, row: Row, role: str) -> str:
     cells = [row.cells[each.index] for each in layout.roles.get(role, ())]
-    return "/".join([cell for cell in cells if not table.words.is_blank(cell)])
+    return "/".join([as_name(cell) for cell in cells if not table.words.is_blank(cell)])
 
 
 def _marks(

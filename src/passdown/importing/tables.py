@@ -155,7 +155,10 @@ def _with_second_row(header: Row, following: list[Row], words: HeaderWords) -> t
         return names, header.line + 1
     if sum(map(words.is_unit, own)) >= len(own) / 2:
         units = ["", *(below.strip("()[]") for _, below in pairs[1:])]
-        joined = [f"{above} ({unit})" if unit else above for (above, _), unit in zip(pairs, units, strict=True)]
+        joined = [
+            f"{above} ({unit})" if unit and unit != words.read(above).unit else above
+            for (above, _), unit in zip(pairs, units, strict=True)
+        ]
         return joined, following[0].line + 1
     if any(below and not above for above, below in pairs[1:]):
         joined, group = [], ""

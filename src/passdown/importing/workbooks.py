@@ -6,14 +6,16 @@ import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from passdown.errors import InvalidInput
-from passdown.importing import limits
-from passdown.importing.grids import Grid, Row, cell
+from passdown.importing import cell_formats, limits
+from passdown.importing.grids import Grid, Row
 from passdown.text.folding import key
 
+_SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
 _FILLED = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^<>/]{0,200}>')
 _NO_VALUE = re.compile(rb'</f>(?:<v ?/>|<v></v>)?</c>|t="e"')
 
@@ -21,8 +23,11 @@ _NO_VALUE = re.compile(rb'</f>(?:<v ?/>|<v></v>)?</c>|t="e"')
 def read(path: Path, wanted: str | None, warn: Callable[[str], None]) -> Iterator[Grid]:
     limits.check_size(path, limits.MAX_LOADED)
     try:
+        formats = {}
         if zipfile.is_zipfile(path):
-            _inspect(path, warn)
+            with zipfile.ZipFile(path) as archive:
+                _inspect(archive, warn)
+                formats = cell_formats.of_sheets(archive)
         with path.open("rb") as file:  # by content, since the extension may be wrong
             book = CalamineWorkbook.from_filelike(file)
         sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
@@ -32,38 +37,35 @@ def read(path: Path, wanted: str | None, warn: Callable[[str], None]) -> Iterato
             if wanted is None and each.visible != SheetVisibleEnum.Visible:
                 warn(f"the hidden sheet {each.name} was skipped; name it with --sheet to import it")
             elif wanted is None or key(wanted) == key(each.name):
-                yield Grid(partial(_rows, book.get_sheet_by_name(each.name)), sheet=each.name)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError) as error:
+                yield Grid(
+                    partial(_rows, book.get_sheet_by_name(each.name), formats.get(each.name, {})), sheet=each.name
+                )
+    except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, RuntimeError) as error:
         raise InvalidInput(f"it cannot be read as a workbook; it may be damaged or have a password ({error})") from None
 
 
-def _inspect(path: Path, warn: Callable[[str], None]) -> None:
+def _inspect(archive: zipfile.ZipFile, warn: Callable[[str], None]) -> None:
     """The reader lays a sheet out in full, so one stray cell in a far corner would exhaust memory."""
-    with zipfile.ZipFile(path) as archive:
-        limits.check_unzipped(archive)
-        unknown = 0
-        for name in archive.namelist():
-            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                continue
-            letters, height = {b"A"}, 0
-            with archive.open(name) as member:
-                while block := member.read(8 * limits.MB):
-                    found = _FILLED.findall(block)
-                    letters.update(column for column, _ in found)
-                    height = max(height, int(found[-1][1])) if found else height
-                    unknown += len(_NO_VALUE.findall(block))
-            last = max(letters, key=lambda column: (len(column), column))
-            width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
-            if width * height > limits.MAX_SHEET_CELLS:
-                raise InvalidInput(
-                    f"a sheet reaches to cell {last.decode()}{height}; the limit is {limits.MAX_SHEET_CELLS:,} cells. "
-                    "Delete stray cells, or save it as CSV"
-                )
+    limits.check_unzipped(archive)
+    unknown = 0
+    for name in filter(_SHEET.fullmatch, archive.namelist()):
+        letters, height = {b"A"}, 0
+        for block in cell_formats.blocks(archive, name):
+            found = _FILLED.findall(block)
+            letters.update(column for column, _ in found)
+            height = max(height, int(found[-1][1])) if found else height
+            unknown += len(_NO_VALUE.findall(block))
+        last = max(letters, key=cell_formats.column_number)
+        if cell_formats.column_number(last) * height > limits.MAX_SHEET_CELLS:
+            raise InvalidInput(
+                f"a sheet reaches to cell {last.decode()}{height}; the limit is {limits.MAX_SHEET_CELLS:,} cells. "
+                "Delete stray cells, or save it as CSV"
+            )
     if unknown:
         warn(f"cells with an error, or a formula whose result was not saved, were read as empty ({unknown:,})")
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+def _rows(sheet: CalamineSheet, formats: cell_formats.Formats) -> Iterator[Row]:
     if sheet.start is None:
         return
     left = sheet.start[1]
@@ -75,7 +77,7 @@ def _rows(sheet: CalamineSheet) -> Iterator[Row]:
     }
     carried: dict[int, tuple[int, str]] = {}
     for index, values in enumerate(sheet.iter_rows()):
-        cells = list(map(cell, values))
+        cells = [cell_formats.shown(value, formats.get((index, at))) for at, value in enumerate(values, left)]
         for column in range(len(cells)) if merged else ():
             if (index, column) in merged:
                 carried[column] = merged[index, column], cells[column]
