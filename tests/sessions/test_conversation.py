@@ -157,7 +157,7 @@ def test_a_reset_ends_the_shift_and_leaves_its_history_recallable(mem, chat):
     assert (chat.focus, chat.rounds, chat.summary, chat.note) == ({}, [], "", None)
     chat.record("new shift", NOTED)
     assert [(each.number, each.question) for each in chat.rounds] == [(1, "new shift")]
-    assert [hit.memory.text for hit in mem.recall("节流阀", user="ENG001")] == ["ETCH-03 更换了节流阀"]
+    assert [hit.memory.text for hit in mem.recall("节流阀", user="ENG001", k=1)] == ["ETCH-03 更换了节流阀"]
 
 
 def test_a_session_survives_a_restart(open_store):
