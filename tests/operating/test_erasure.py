@@ -61,7 +61,7 @@ def test_nothing_of_an_erased_user_is_left_in_any_file_and_the_ledger_still_veri
     everything = stored_bytes(mem) + export.getvalue().encode()
     assert [gone for gone in (PHONE, USER, "night lead") if gone.encode() in everything] == []
     assert mem.ledger.verify(head).ok
-    assert (done.facts, done.authors_blanked) == (3, 2)
+    assert (done.facts, done.authors_blanked) == (4, 2)
     assert "erasure.made" in [event.kind for event in mem.ledger.events(after=head.seq)]
     assert mem.health().ok
 

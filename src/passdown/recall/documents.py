@@ -1,7 +1,9 @@
 """A memory as the index holds it: words to score, tags to filter by, and numbers to rank with."""
 
 import json
-import zlib
+import re
+from functools import lru_cache
+from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
@@ -14,32 +16,48 @@ from passdown.text.analyzer import joined_terms
 from passdown.text.folding import key
 from passdown.text.times import LATEST
 
-VERSION = 2
+VERSION = 3
 """Raised whenever a document changes shape, so that existing indexes are rebuilt."""
 
 # A tag starts with "#", which no word does.
 EVERY, PRIVATE, HEARSAY, RETIRED, PINNED = "#*", "#?private", "#?hearsay", "#?retired", "#?pinned"
-ORIGIN = "#o"
 ENTITY, REF, USER, KIND, SOURCE, THREAD, AUTHOR, CLAIM, META = "#e", "#r", "#u", "#k", "#s", "#t", "#a", "#c", "#m"
+ORIGIN, PASSAGE, SPEAKER = "#o", "#p", "#v"
 
+# `place` is a digest of the thread, then the position in it. A passage is a stretch of a thread.
+POSITION_BITS, PASSAGE_BITS = 21, 5
+# `shape` is the length, a digest of the speaker, then these flags.
+IS_HEARSAY, ASKS, TELLS_WHEN, FIRST_HAND = 1, 2, 4, 8
+FLAG_BITS, SPEAKER_BITS = 8, 24
+
+_TIME_WORDS = """yesterday today tonight tomorrow ago last next recently week weekend month year monday tuesday
+    wednesday thursday friday saturday sunday 今天 昨天 前天 明天 上周 下周 周末 个月 去年 今年 最近"""
+_TIME_TERMS = frozenset(term for term in joined_terms(_TIME_WORDS).split() if len(term) > 1)
+_FIRST_PERSON = re.compile(r"(?<![A-Za-z])(?:I|[Mm]y|[Ww]e|[Oo]ur)(?![A-Za-z/])|我")
 _LONGEST_META = 100
+_NAMES_AS_WORDS = 20
 _READ = """seq recorded author id replaces text at about ref source claim kind owner thread position speaker meta
     hearsay retired_at pinned origin"""
 SOURCE_ROWS = select(*(memories.c[name] for name in _READ.split())).where(mine(memories))
 
 
 class Traits(NamedTuple):
-    """What ranking may know of a memory without fetching it."""
+    """What ranking may know of a memory without fetching it. Each field costs a read for each candidate."""
 
     seq: int
     number: int
     at: int
-    thread: int
-    """A digest of the thread's name, or 0."""
-    position: int
-    speaker: int
-    length: int
-    hearsay: int
+    place: int
+    """0 outside a thread."""
+    shape: int
+
+    @property
+    def thread(self) -> int:
+        return self.place >> POSITION_BITS
+
+    @property
+    def length(self) -> int:
+        return self.shape >> FLAG_BITS + SPEAKER_BITS
 
 
 class Document(NamedTuple):
@@ -52,29 +70,34 @@ class Document(NamedTuple):
     replaces: bool
 
 
-def code(name: str | None) -> int:
-    if name is None:
-        return 0
-    encoded = name.encode()
-    return (zlib.crc32(encoded) << 31 ^ zlib.crc32(encoded[::-1])) + 1
+@lru_cache(maxsize=1024)
+def code(name: str, bits: int) -> int:
+    """A number for a name, never 0."""
+    return int.from_bytes(blake2b(name.encode(), digest_size=8).digest()) >> 64 - bits or 1
+
+
+def passage_tag(place: int) -> str:
+    return f"{PASSAGE}{place >> PASSAGE_BITS:x}"
 
 
 def meta_tag(name: str, value: Any) -> str | None:
     """The tag for a short, plain value. Others are only checked once their row is fetched."""
     if isinstance(value, list | dict) or (isinstance(value, str) and len(value) > _LONGEST_META):
         return None
-    return META + to_json([name, int(value) if isinstance(value, float) and value.is_integer() else value])
+    return META + to_json(
+        [name[:_LONGEST_META], int(value) if isinstance(value, int | float) and value % 1 == 0 else value]
+    )
 
 
 def document(row: Row) -> Document:
     """From a row of `SOURCE_ROWS`."""
     seq, recorded, author, memory_id, replaces, text, at, about, ref, source, claim, kind, owner, *rest = row
     thread, position, speaker, meta, hearsay, retired_at, pinned, origin = rest
-    words, tags = joined_terms(text), [EVERY, KIND + kind, ORIGIN + origin]
+    words, tags, place, shape = joined_terms(text), [EVERY, KIND + kind, ORIGIN + origin], 0, 0
     if about:
         names = json.loads(about)
         tags += [ENTITY + key(name) for name in names]
-        words += joined_terms(" ".join(name for name in names if name not in text))
+        words += joined_terms(" ".join(name for name in names[:_NAMES_AS_WORDS] if name not in text))
     if ref:
         tags.append(REF + key(ref))
     if owner:
@@ -82,19 +105,32 @@ def document(row: Row) -> Document:
     if source:
         tags.append(SOURCE + source)
     if thread:
-        tags.append(THREAD + thread)
+        place = code(thread, 63 - POSITION_BITS) << POSITION_BITS | position % (1 << POSITION_BITS)
+        tags += [THREAD + thread, passage_tag(place)]
+        shape |= _turn_flags(text, words)
+    if speaker:
+        tags.append(SPEAKER + key(speaker))
+        shape |= code(key(speaker), SPEAKER_BITS) << FLAG_BITS
     if author:
         tags.append(AUTHOR + author)
     if claim:
         tags.append(CLAIM + claim)
     if hearsay:
         tags.append(HEARSAY)
+        shape |= IS_HEARSAY
     if pinned:
         tags.append(PINNED)
     if retired_at is not None:
         tags.append(RETIRED)
     if meta:
         tags += filter(None, (meta_tag(*item) for item in json.loads(meta).items()))
-    voice = code(speaker and key(speaker))
-    traits = Traits(seq, number_of(memory_id), at, code(thread), position or 0, voice, words.count(" "), hearsay or 0)
+    traits = Traits(seq, number_of(memory_id), at, place, words.count(" ") << FLAG_BITS + SPEAKER_BITS | shape)
     return Document(traits, words, tags, recorded, LATEST + 1 if retired_at is None else retired_at, bool(replaces))
+
+
+def _turn_flags(text: str, words: str) -> int:
+    return (
+        ASKS * ("?" in text or "？" in text)
+        | TELLS_WHEN * (not _TIME_TERMS.isdisjoint(words.split()))
+        | FIRST_HAND * bool(_FIRST_PERSON.search(text, 0, 200))
+    )

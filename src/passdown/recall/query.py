@@ -2,106 +2,157 @@
 
 import re
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
+from functools import cached_property
 
+from passdown.glossary import Language
 from passdown.recall import documents
 from passdown.recall.filters import entity_need
-from passdown.recall.search import Clause, Need
+from passdown.recall.search import K1, Clause, Need
 from passdown.recall.view import View
-from passdown.recall.weights import WEIGHTS
+from passdown.recall.weights import WORDS
+from passdown.text import periods, typos
 from passdown.text.folding import CJK, fold, key, narrow
-from passdown.text.stopwords import RECENCY
-from passdown.text.vocabulary import Concept, Form, Vocabulary, form_of
+from passdown.text.stopwords import ASKS_WHEN, FRAMING, RECENCY
+from passdown.text.times import EARLIEST, LATEST
+from passdown.text.vocabulary import Concept, Form, form_of
 
 _CHINESE = re.compile(f"[{CJK}]{{2,}}")
+_SHORTEST_REF = 3  # a shorter code in a query is a quantity more often than a ref
+_MOST_SLIPS = 32  # words of one query whose typos are looked for
+_MOST_SPEAKERS = 2000
 
 
-@dataclass(frozen=True)
 class Query:
-    words: list[Clause]
-    entities: dict[str, Clause]
-    refs: list[Clause]
-    needs: dict[Need, float]
-    """What a memory must say to really match, besides naming the entities, with the weight of each part."""
+    """Use it only while the view is held."""
+
+    def __init__(self, text: str, language: Language, view: View, moment: int) -> None:
+        self._vocabulary, self._view = language.vocabulary, view
+        text = narrow(text)
+        mentions = self._vocabulary.mentions(text)
+        self._rest = _without(text, [(mention.start, mention.end) for mention in mentions])
+        self._concepts = concepts = self._vocabulary.concepts(self._rest)
+        self._slips = {each.forms: self._misspellings(each) for each in concepts[:_MOST_SLIPS]}
+        folded = fold(self._rest)
+
+        self.speakers = self._speakers(folded)
+        """Those whose memories the store has, and whom the query names."""
+        self._periods = periods.find(self._rest, language.calendar.show(moment))
+        stored = language.calendar.start
+        self.periods = [
+            (stored(each.start) if each.start else EARLIEST, stored(each.end) - 1 if each.end else LATEST)
+            for each in self._periods
+        ]
+        self.asks_when = bool(ASKS_WHEN.search(folded))
+        self.words = list(dict.fromkeys(self._word_clauses(folded)))
+        self.mass = sum(map(weight_of, self.words))
+        """The score of a memory of average length that has every word once."""
+
+        # Entities and refs score whole multiples of a step that no match of the words can reach. So a look-alike
+        # tool never answers first, and one number from the index holds both parts.
+        self.step = float(2 ** int(self.mass * (K1 + 1) + 1).bit_length())
+        self.entities: dict[str, Clause] = {}
+        for mention in mentions:
+            forms = (*entity_need(mention.name, self._vocabulary), ref_form(mention.name))
+            steps = 1 + round(view.idf(sum(map(view.frequency, forms))) / 4)
+            self.entities[mention.name] = Clause(tuple((form, steps * self.step) for form in forms), flat=True)
+        refs = dict.fromkeys(map(ref_form, [text, *self.entities]))
+        self.refs = [Clause(((ref, self.step),), flat=True) for ref in refs if view.frequency(ref)]
+        self.clauses = [*self.words, *self.entities.values(), *self.refs]
 
     @property
-    def clauses(self) -> list[Clause]:
-        return [*self.words, *self.entities.values(), *self.refs]
+    def is_wordless(self) -> bool:
+        return not (self._concepts or self.entities or self.refs)
 
     @property
     def entity_needs(self) -> tuple[Need, ...]:
         return tuple(tuple(form for form, _ in clause.forms) for clause in self.entities.values())
 
-    def met(self, terms: Container[str]) -> list[Need]:
-        return [need for need in self.needs if any(all(term in terms for term in form) for form in need)]
+    @cached_property
+    def needs(self) -> dict[Need, float]:
+        """What a memory must say to really match, besides naming the entities, with the weight of each part."""
+        return self._needs(self._vocabulary.concepts(RECENCY.sub(" ", self._rest)) or self._concepts)
 
-    def coverage(self, terms: Container[str]) -> float:
-        """The share of the query's words, by weight, that these terms hold."""
-        return sum(self.needs[need] for need in self.met(terms)) / sum(self.needs.values()) if self.needs else 1.0
+    @cached_property
+    def timeless_needs(self) -> dict[Need, float]:
+        """`needs`, for a memory whose own time stands in for the dates in the query."""
+        undated = _without(self._rest, [each.span for each in self._periods])
+        return self._needs(self._vocabulary.concepts(RECENCY.sub(" ", undated)))
+
+    def _needs(self, concepts: list[Concept]) -> dict[Need, float]:
+        needs = {(*each.forms, *self._slips.get(each.forms, ())): each for each in concepts}
+        frequencies = {need: sum(map(self._view.frequency, need)) for need in needs}
+        known = {need: (1 + self._view.idf(frequency)) ** 0.5 for need, frequency in frequencies.items() if frequency}
+        # A word that the store has never seen may be the point of the question or mere wording: it counts as average.
+        average = sum(known.values()) / len(known) if known else 1.0
+        return {need: known.get(need, average) * (0.5 if each.kind == "char" else 1) for need, each in needs.items()}
+
+    def _misspellings(self, concept: Concept) -> tuple[Form, ...]:
+        (word, *others), view = concept.forms[0], self._view
+        # A word that the vocabulary lists is spelt right, even if the store has never seen it.
+        if others or not typos.may_slip(word) or (concept.kind == "phrase" and not view.frequency((word,))):
+            return ()
+        found = typos.variants(word, view.frequency((word,)), view.known(word[0], typos.slips(word)))
+        if concept.kind == "phrase":
+            found = [other for other in found if view.frequency((other,)) < view.frequency((word,))]
+        return tuple((other,) for other in found)
+
+    def _speakers(self, folded: str) -> list[str]:
+        tags = self._view.known(documents.SPEAKER)
+        names = [tag.removeprefix(documents.SPEAKER) for tag in tags] if len(tags) <= _MOST_SPEAKERS else []
+        return [name for name in names if name in folded and re.search(f"(?<![a-z]){re.escape(name)}(?![a-z])", folded)]
+
+    def _word_clauses(self, folded: str) -> Iterator[Clause]:
+        voices = {term for name in self.speakers for term in form_of(name)}
+        inside: dict[int, Concept] = {}
+        for concept in self._concepts:
+            forms = dict.fromkeys(self._slips.get(concept.forms, ()), WORDS.typo)
+            forms |= dict.fromkeys(concept.forms, WORDS.synonym) | {concept.forms[0]: 1.0}
+            if not concept.written.isascii():
+                inside.update(dict.fromkeys(range(concept.start, concept.end), concept))
+            if concept.kind == "char":
+                yield from self._clause({(concept.name,): 1.0}, WORDS.character)
+            elif concept.kind == "code" and len(concept.written) >= _SHORTEST_REF:
+                yield from self._clause(forms, 1.0)
+                ref = ref_form(concept.written)  # a caller's ref need not look like an ID
+                if frequency := self._view.frequency(ref):
+                    yield Clause(((ref, 2 * self._view.idf(frequency)),), flat=True)
+            else:
+                weight = WORDS.speaker if concept.name in voices else WORDS.framing if concept.name in FRAMING else 1.0
+                yield from self._clause(forms, weight)
+        for run in _CHINESE.finditer(folded) if inside else ():
+            for at in range(run.start(), run.end() - 1):
+                left, right = inside.get(at), inside.get(at + 1)
+                if left and right and left.kind == right.kind == "char":
+                    yield from self._clause({(folded[at : at + 2],): 1.0}, 1.0)
+                elif (left or right) and not (left and left is right and left.end - left.start == 2):
+                    yield from self._clause({(folded[at : at + 2],): 1.0}, WORDS.edge_pair)
+
+    def _clause(self, forms: dict[Form, float], weight: float) -> Iterator[Clause]:
+        """All the forms share one idf: a rare spelling of a common word is no better a match."""
+        if found := {form: frequency for form in forms if (frequency := self._view.frequency(form))}:
+            weight *= self._view.idf(sum(found.values()))
+            yield Clause(tuple((form, weight * forms[form] / len(form)) for form in found))
 
 
 def ref_form(ref: str) -> Form:
     return (documents.REF + key(ref),)
 
 
-def read(text: str, vocabulary: Vocabulary, view: View) -> Query:
-    text = narrow(text)
-    mentions = vocabulary.mentions(text)
-    rest = text
-    for mention in mentions:
-        rest = rest[: mention.start] + " " * (mention.end - mention.start) + rest[mention.end :]
-    concepts = vocabulary.concepts(rest)
-    words = list(dict.fromkeys(_word_clauses(fold(rest), concepts, view)))
-
-    # A named entity outweighs any match of the other words, so a look-alike tool never answers first.
-    others = WEIGHTS.entity * sum(max(weight * len(form) for form, weight in clause.forms) for clause in words)
-    entities, refs = {}, {}
-    for mention in mentions:
-        ref = ref_form(mention.name)
-        forms = (*entity_need(mention.name, vocabulary), ref)
-        weight = view.idf(sum(map(view.frequency, forms))) + others
-        entities[mention.name] = Clause(tuple((form, weight) for form in forms), flat=True)
-        refs[ref] = weight
-    # A caller's ref need not look like an ID: "10442" and "r17" find their memory too.
-    for code in (concept.written for concept in concepts if concept.kind == "code"):
-        if len(code) >= WEIGHTS.shortest_ref:
-            refs.setdefault(ref_form(code), view.idf(1))
-    refs.setdefault(ref_form(text), view.idf(1) + others)
-    ref_clauses = [Clause(((ref, weight),), flat=True) for ref, weight in refs.items() if view.frequency(ref)]
-    return Query(words, entities, ref_clauses, _needs(vocabulary.concepts(RECENCY.sub(" ", rest)) or concepts, view))
+def weight_of(clause: Clause) -> float:
+    return max(weight * len(form) for form, weight in clause.forms)
 
 
-def _word_clauses(folded: str, concepts: list[Concept], view: View) -> Iterator[Clause]:
-    inside: dict[int, Concept] = {}
-    for concept in concepts:
-        inside.update(dict.fromkeys(range(concept.start, concept.end), concept))
-        if concept.kind == "char":
-            yield from _clause([(concept.name,)], WEIGHTS.character, view)
-        else:
-            yield from _clause(list(concept.forms), 1.0, view)
-    for run in _CHINESE.finditer(folded):
-        for at in range(run.start(), run.end() - 1):
-            left, right = inside.get(at), inside.get(at + 1)
-            if left and right and left.kind == right.kind == "char":
-                weight = 1.0
-            elif left and left is right and left.end - left.start == 2:
-                continue  # a listed word, scored above
-            else:
-                weight = WEIGHTS.edge_pair if left or right else 0.0
-            yield from _clause([form_of(folded[at : at + 2])], weight, view)
+def met(needs: dict[Need, float], terms: Container[str]) -> list[Need]:
+    return [need for need in needs if any(all(term in terms for term in form) for form in need)]
 
 
-def _clause(forms: list[Form], weight: float, view: View) -> Iterator[Clause]:
-    """Synonyms share one idf: a rare spelling of a common word is no better a match."""
-    found = {form: frequency for form in forms if form and (frequency := view.frequency(form))}
-    if found and weight:
-        weight *= view.idf(sum(found.values()))
-        yield Clause(tuple((form, weight * (1 if form == forms[0] else WEIGHTS.synonym) / len(form)) for form in found))
+def coverage(needs: dict[Need, float], terms: Container[str]) -> float:
+    """The share of the needs, by weight, that these terms meet."""
+    return sum(needs[need] for need in met(needs, terms)) / sum(needs.values()) if needs else 1.0
 
 
-def _needs(concepts: list[Concept], view: View) -> dict[Need, float]:
-    frequencies = {concept.forms: sum(map(view.frequency, concept.forms)) for concept in concepts}
-    known = {need: (1 + view.idf(frequency)) ** 0.5 for need, frequency in frequencies.items() if frequency}
-    # A word that the store has never seen may be the point of the question or mere wording: it counts as average.
-    average = sum(known.values()) / len(known) if known else 1.0
-    return {each.forms: known.get(each.forms, average) * (0.5 if each.kind == "char" else 1) for each in concepts}
+def _without(text: str, spans: list[tuple[int, int]]) -> str:
+    """The text with these spans blanked, so that places in it stay the same."""
+    for start, end in spans:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text

@@ -1,39 +1,119 @@
-"""From the index's scores to the order of the hits."""
+"""Gathering candidates from the index, and putting them in order."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from passdown.recall.documents import Traits
-from passdown.recall.query import Query
-from passdown.recall.search import Scored, Sieve
-from passdown.recall.view import View
-from passdown.recall.weights import WEIGHTS
+import numpy as np
 
+from passdown.recall import documents, signals
+from passdown.recall.documents import PASSAGE_BITS, Traits
+from passdown.recall.query import Query, weight_of
+from passdown.recall.search import Clause, Scored, Sieve
+from passdown.recall.signals import Asked, Numbers, Pool
+from passdown.recall.view import View, needing, within
+from passdown.recall.weights import SIGNALS
+
+PARTS = ("lexical", "entity", "hop", "time")
+
+_FEWEST = 10
+_MORE_PASSAGES, _MOST_PASSAGES = 4, 100
 _MOST_TIES = 20_000
+_MOST_BITS = 22  # a score is a 32-bit float
+_MOST_PERIODS = 3
+_SLACK = 7 * 86_400_000_000
 
 
 class Ranked(NamedTuple):
     traits: Traits
-    score: float
-    """The index's, for words and entities together."""
-    factor: float = 1.0
+    named: float = 0.0
+    """The index's score for entities and refs."""
+    parts: tuple[float, ...] = (0.0,) * len(PARTS)
+    """The rest of the score, by `PARTS`."""
 
-    @property
-    def final(self) -> float:
-        return self.score * self.factor
+
+class Weighed(NamedTuple):
+    candidates: list[Traits]
+    named: Numbers
+    signals: Mapping[str, Numbers]
+    scale: float
+    claim: "np.typing.NDArray[np.bool_]"
 
 
 def rank(view: View, query: Query, sieve: Sieve, wanted: int) -> tuple[list[Ranked], bool]:
     """The best candidates in order, and whether they are all that there are."""
+    found, complete = gather(view, query, sieve, max(wanted, _FEWEST))
+    ranked = order(weigh(view, query, found, passages(view, query, sieve, found, max(wanted, _FEWEST))), 8 * wanted + 8)
+    return ranked, complete and len(ranked) < 8 * wanted + 8
+
+
+def gather(view: View, query: Query, sieve: Sieve, wanted: int) -> tuple[list[Scored], bool]:
     limit = 2 * wanted + 20
     found = view.best(query.clauses, sieve, limit)
     # Among equals the newest comes first, so a tie that runs past the limit has to be seen whole.
-    while len(found) == limit < _MOST_TIES and _tied(found[wanted - 1], found[-1]):
+    while len(found) == limit < _MOST_TIES and found[wanted - 1][0] - found[-1][0] < 1e-4:
         limit *= 8
         found = view.best(query.clauses, sieve, limit)
-    ranked = [Ranked(traits, score, WEIGHTS.hearsay if traits.hearsay else 1.0) for score, traits in found]
-    ranked.sort(key=lambda each: (round(each.final, 4), each.traits.at, each.traits.number), reverse=True)
-    return ranked, len(found) < limit
+    if len(found) < limit:
+        return found, True
+    # What was said at the time, or by the person, that the query names may rank low by its words alone.
+    narrower = [within(sieve, "at", first, last + _SLACK) for first, last in query.periods[:_MOST_PERIODS]]
+    if len(query.speakers) == 1:
+        narrower.append(needing(sieve, [((documents.SPEAKER + query.speakers[0],),)]))
+    return [scored for each in narrower for scored in view.best(query.clauses, each, wanted)] + found, False
 
 
-def _tied(one: Scored, other: Scored) -> bool:
-    return one[0] - other[0] < 1e-4
+def passages(view: View, query: Query, sieve: Sieve, found: list[Scored], wanted: int) -> list[Scored]:
+    """Every turn in the passages of the best candidates, scored with a bit for each word of the query that it has."""
+    tags: dict[str, None] = {}
+    for _, traits in found:
+        if traits.place and len(tags) < min(wanted + _MORE_PASSAGES, _MOST_PASSAGES):
+            tags[documents.passage_tag(traits.place)] = None
+            if (traits.place + 2) >> PASSAGE_BITS != traits.place >> PASSAGE_BITS:
+                tags[documents.passage_tag(traits.place + 2)] = None
+    if not (tags and query.words):
+        return []
+    bits = [
+        Clause(tuple((form, 2.0**bit) for form, _ in clause.forms), flat=True)
+        for bit, clause in enumerate(_heaviest(query))
+    ]
+    inside = needing(sieve, [tuple((tag,) for tag in tags)])
+    return view.best([*bits, Clause((((documents.EVERY,), 0.5),), flat=True)], inside, len(tags) << PASSAGE_BITS)
+
+
+def weigh(view: View, query: Query, found: list[Scored], around: list[Scored]) -> Weighed:
+    scores = {traits: score for score, traits in found}
+    bits = {traits: score for score, traits in around}
+    candidates = sorted(scores | bits, key=lambda traits: traits.place)
+    if not candidates:
+        return Weighed([], np.zeros(0), {}, 1.0, np.zeros(0, bool))
+    _, _, at, place, shape = np.array(candidates, np.int64).T
+    steps, words = np.divmod(np.array([scores.get(traits, 0.0) for traits in candidates]), query.step)
+    has = np.array([bits.get(traits, -1) for traits in candidates]).astype(np.int64)
+    speaker = documents.code(query.speakers[0], documents.SPEAKER_BITS) if len(query.speakers) == 1 else -1
+    weights = np.array([weight_of(clause) for clause in _heaviest(query)])
+    asked = Asked(weights, view.average_length(), speaker, query.periods, query.asks_when)
+    found_signals, scale, claim = signals.signals(Pool(at, place, shape, words, has), asked)
+    return Weighed(candidates, steps * query.step, found_signals, scale, claim | (steps > 0))
+
+
+def order(weighed: Weighed, most: int | None = None) -> list[Ranked]:
+    """By entities named, then by the weighted signals, then the newest first."""
+    parts = {part: np.zeros(len(weighed.candidates)) for part in PARTS}
+    for name, values in weighed.signals.items():
+        part, weight = SIGNALS[name]
+        parts[part] += weight * values
+    table = np.array(list(parts.values())) * weighed.scale
+    total, named = table.sum(axis=0).round(4).tolist(), weighed.named.tolist()
+    candidates = weighed.candidates
+    places = sorted(
+        np.flatnonzero(weighed.claim).tolist(),
+        key=lambda at: (named[at], total[at], candidates[at].at, candidates[at].number),
+        reverse=True,
+    )[:most]
+    return [
+        Ranked(candidates[at], named[at], tuple(row)) for at, row in zip(places, table.T[places].tolist(), strict=True)
+    ]
+
+
+def _heaviest(query: Query) -> list[Clause]:
+    return sorted(query.words, key=weight_of, reverse=True)[:_MOST_BITS]

@@ -33,7 +33,7 @@ class Reading:
         self._viewpoint = Viewpoint(database, calendar, filters.moment, filters.known_at, view.head.seq)
         self._fetched: dict[int, Memory | None] = {}
         self._holders: dict[str, int] = {}
-        self.view = view
+        self.view, self.moment = view, filters.moment
         if filters.known_at != LATEST:
             with database.read() as transaction:
                 rows = transaction.rows(_EARLIER, known_at=filters.known_at, upto=EVERYTHING)

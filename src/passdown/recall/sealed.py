@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,7 +21,8 @@ LAYOUT = f"{documents.VERSION}.{analyzer.VERSION}"
 
 _CHECKPOINT = "#?checkpoint"
 _WRITER_BYTES = 64_000_000
-_FIELDS = (*Traits._fields, "words", "tags", "recorded", "until")
+_JSON = "{" + "".join(f'"{name}":%d,' for name in Traits._fields) + '"words":"%s","tags":%s,"recorded":%d,"until":%d}'
+_as_traits = partial(tuple.__new__, Traits)
 
 
 def _schema() -> tantivy.Schema:
@@ -68,7 +69,8 @@ def extend(index: tantivy.Index, start: Checkpoint, added: Iterable[Document], h
         for document in added:
             if document.replaces and start.documents:
                 writer.delete_documents_by_term("number", document.traits.number)
-            writer.add_json(to_json(dict(zip(_FIELDS, (*document.traits, *document[1:5]), strict=True))))
+            # No term has a quote, a backslash or a control character.
+            writer.add_json(_JSON % (*document.traits, document.words, to_json(document.tags), *document[3:5]))
             count, length = count + 1, length + document.traits.length
         writer.delete_documents_by_term("tags", _CHECKPOINT)
         marker = tantivy.Document(tags=_CHECKPOINT)
@@ -88,6 +90,8 @@ class Sealed:
         self.index = index
         self._searcher = searcher = index.searcher()
         self.frequency = lru_cache(4096)(lambda term: searcher.doc_freq(_field(term), term))
+        self.words = lru_cache(32)(lambda start: frozenset(dict(searcher.terms_with_prefix(_field(start), start))))
+        """The terms that start so."""
         found = searcher.search(_term(_CHECKPOINT), 1).hits
         if not found:
             raise ValueError("the index has no checkpoint")
@@ -124,7 +128,7 @@ class Sealed:
     def _traits(self, hits: list[tuple[Any, tantivy.DocAddress]]) -> list[Traits]:
         addresses = [address for _, address in hits]
         columns = [self._searcher.fast_field_values(name, addresses) for name in Traits._fields]
-        return list(map(Traits._make, zip(*columns, strict=True)))
+        return list(map(_as_traits, zip(*columns, strict=True)))
 
     def _has(self, form: Form) -> bool:
         return all(map(self.frequency, form))

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Set
 from operator import attrgetter, itemgetter
 
 from passdown.recall.documents import PRIVATE, USER, Document, Traits
@@ -16,6 +16,7 @@ class Tail:
     def __init__(self, documents: Iterable[Document] = ()) -> None:
         self._documents: dict[int, Document] = {}
         self._postings: dict[str, dict[int, int]] = defaultdict(dict)
+        self._initials: dict[str, set[str]] = defaultdict(set)
         self.length = 0
         self.replaced: set[int] = set()
         """The numbers of the memories whose sealed documents, if any, are out of date."""
@@ -34,12 +35,17 @@ class Tail:
         self.length += document.traits.length
         for term, count in Counter(document.words.split() + document.tags).items():
             self._postings[term][number] = count
+            self._initials[term[:2] if term[0] == "#" else term[0]].add(term)
 
     def size(self) -> int:
         return len(self._documents)
 
     def frequency(self, term: str) -> int:
         return len(self._postings.get(term, _NONE))
+
+    def words(self, initial: str) -> Set[str]:
+        """The terms with this first letter, or the tags of this kind."""
+        return self._initials.get(initial, frozenset())
 
     def best(self, clauses: list[Clause], sieve: Sieve, limit: int, average_length: float) -> list[Scored]:
         scores: dict[int, float] = defaultdict(float)
@@ -59,8 +65,7 @@ class Tail:
 
     def counts(self, prefix: str, sieve: Sieve, stale: Collection[int]) -> dict[str, int]:
         passed = {traits.number for traits in self._passing(self._documents, sieve)}.difference(stale)
-        terms = (term for term in self._postings if term.startswith(prefix))
-        return {term: count for term in terms if (count := len(passed.intersection(self._postings[term])))}
+        return {term: count for term in self.words(prefix) if (count := len(passed.intersection(self._postings[term])))}
 
     def _having(self, form: Form) -> Collection[int]:
         found: Collection[int] = self._postings.get(form[0], _NONE)

@@ -1,14 +1,14 @@
 """The sealed index and its tail, searched as one."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, field, replace
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from passdown.ledger.chain import Head
-from passdown.recall.documents import Traits
+from passdown.recall.documents import EVERY, Traits
 from passdown.recall.sealed import Sealed
-from passdown.recall.search import Clause, Part, Scored, Sieve, idf
+from passdown.recall.search import Clause, Need, Part, Scored, Sieve, idf
 from passdown.recall.tail import Tail
 from passdown.text.vocabulary import Form
 
@@ -27,11 +27,18 @@ class View:
     """For a read with `known_at`: the versions that were current then and are no longer."""
 
     def size(self) -> int:
-        return sum(part.size() for part, _ in self._parts())
+        return self._frequency(EVERY)
 
     def frequency(self, form: Form) -> int:
         """At most how many documents have every term."""
         return min(map(self._frequency, form))
+
+    def known(self, initial: str, terms: Set[str] | None = None) -> dict[str, int]:
+        """The frequencies of those of the terms, or of all, that have this first letter or are this kind of tag."""
+        found: set[str] = set()
+        for there in (self.sealed.words(initial) if self.sealed else frozenset(), self.tail.words(initial)):
+            found |= there if terms is None else there & terms
+        return {term: self._frequency(term) for term in found}
 
     def idf(self, frequency: int) -> float:
         return idf(frequency, self.size())
@@ -48,9 +55,9 @@ class View:
             scored
             for part, stale in self._parts()
             for scored in part.best(clauses, sieve, limit + len(stale), average)
-            if scored[1].number not in stale
+            if not stale or scored[1].number not in stale
         ]
-        return sorted(found, key=lambda scored: -scored[0])[:limit]
+        return sorted(found, key=itemgetter(0), reverse=True)[:limit]
 
     def ordered(self, by: str, sieve: Sieve, limit: int, *, descending: bool) -> list[Traits]:
         found = [
@@ -85,3 +92,7 @@ class View:
 def within(sieve: Sieve, name: str, low: int = -_FAR, high: int = _FAR) -> Sieve:
     was_low, was_high = sieve.ranges.get(name, (low, high))
     return replace(sieve, ranges={**sieve.ranges, name: (max(low, was_low), min(high, was_high))})
+
+
+def needing(sieve: Sieve, needs: Iterable[Need]) -> Sieve:
+    return replace(sieve, needs=(*sieve.needs, *needs))

@@ -4,14 +4,16 @@ import re
 import threading
 import zlib
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import Stemmer
 
 from passdown.text.folding import CJK, fold
+from passdown.text.inflections import BASE
 from passdown.text.stopwords import ENGLISH, PARTICLES
 
-VERSION = 1
+VERSION = 2
 """Raised whenever `terms` changes, so that existing indexes are rebuilt."""
 
 _UNIT = re.compile(
@@ -23,7 +25,7 @@ _UNIT = re.compile(
     | (?P<symbol>[\u2600-\u27bf\U0001f000-\U0001faff])""",
     re.VERBOSE,
 )
-_LETTERS = re.compile("[a-z]{2,}")
+_LETTERS = re.compile(r"[a-z]{3,}|[a-z]{2}(?!\d\d)")  # RF1 is about RF, but the model RH120 has no right-hand side
 _NUMBERED = re.compile(r"[a-z]+[-_]?(\d{1,3})")
 _LONGEST_TERM = 64
 _MEMO_SIZE = 200_000
@@ -72,6 +74,7 @@ def joined_terms(text: str) -> str:
 def forget() -> None:
     """Empty the memo, which holds pieces of the texts that it has seen."""
     _memo.clear()
+    _term.cache_clear()
 
 
 def holds_literally(text: str, wanted: str) -> bool:
@@ -80,6 +83,7 @@ def holds_literally(text: str, wanted: str) -> bool:
     return wanted in text and re.search(before + re.escape(wanted) + after, text) is not None
 
 
+@lru_cache(maxsize=4096)
 def _term(found: str, kind: str | None) -> tuple[str, str]:
     if len(found) > _LONGEST_TERM:
         return f"{found[:40]}~{zlib.crc32(found.encode()):x}", "code"
@@ -87,7 +91,7 @@ def _term(found: str, kind: str | None) -> tuple[str, str]:
         word, _, ending = found.replace("’", "'").partition("'")
         if word in ENGLISH or ending == "t":
             return found, "stop"
-        return stem(word), "word"
+        return stem(BASE.get(word, word)), "word"
     if kind == "short":
         return (f"{found[0]}/{stem(found[2:])}" if found[-1].isalpha() else found), "short"
     return found.replace(",", ""), "symbol" if kind == "symbol" else "code"

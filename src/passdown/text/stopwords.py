@@ -7,9 +7,9 @@ def _words(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
-# "down", "off", "out" and "up" are absent on purpose: a link is down, a pump is off.
+# "both", "down", "off", "out" and "up" are absent on purpose: both sides, a link is down, a pump is off.
 ENGLISH = _words(
-    """a about after again all also am an and any are as at be because been before being between both but by can
+    """a about after again all also am an and any are as at be because been before being between but by can
     cannot could did do does doing during each either else ever for from had has have having he her here hers herself
     him himself his how i if in into is it its itself just let many may me might more most much must my myself no nor
     not of on once only or other our ours ourselves own please same shall she should so some such than that the
@@ -31,3 +31,11 @@ RECENCY = re.compile(
     re.IGNORECASE,
 )
 """Wording that asks for the newest match, and is not something that a match has to say."""
+
+ASKS_WHEN = re.compile(r"^\W*(?:when|how long|(?:what|which) (?:year|month|day|date))\b|什么时候|何时|哪一?[天年]|多久")
+
+FRAMING = _words(
+    """kind type sort mention tell say think know like use thing way make get total previous remind differ
+    time day week month year ago last past"""
+)
+"""Stems that more often frame a question than say what it is about."""

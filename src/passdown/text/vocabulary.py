@@ -17,7 +17,7 @@ Form = tuple[str, ...]
 
 # `\b` fails where an ID touches Chinese, and without a guard `CVD-\d+` fires inside `PECVD-02`.
 _ID_START, _ID_END = "(?<![A-Za-z0-9])", r"(?![A-Za-z0-9]|[-_]\d)"
-_DIGIT = re.compile(r"\d")
+_FROM_DIGIT = re.compile(r"[0-9]\S*")
 _NUMERALS = "0-9一二三四五六七八九十百"
 _FRAMING = re.compile("|".join(sorted(CHINESE, key=len, reverse=True)))
 
@@ -74,11 +74,11 @@ class Vocabulary:
         self._alias_spelt = {alias.replace(" ", ""): entity for alias, entity in self._entity_of.items()}
 
         self._groups = _merged(synonyms)
-        self._longest = max(map(len, self._groups), default=0)
+        self._longest = {spelt[0]: len(spelt) for spelt in sorted(self._groups, key=len)}
 
     def ids(self, text: str) -> list[str]:
         """The IDs in a text, as written. Every ID has a digit."""
-        return [match[0] for match in self._id.finditer(narrow(text))] if _DIGIT.search(text) else []
+        return [match[0] for match in self._find_ids(narrow(text))]
 
     def kind_of(self, name: str) -> str | None:
         """The name of the first pattern that the whole name fits."""
@@ -88,7 +88,7 @@ class Vocabulary:
     def mentions(self, text: str) -> list[Mention]:
         """The IDs and aliases in a text, in order. Where two overlap, the longer counts."""
         text = narrow(text)
-        found = [Mention(self.entity(m[0]), self._kind(m), *m.span()) for m in self._id.finditer(text)]
+        found = [Mention(self.entity(m[0]), self._kind(m), *m.span()) for m in self._find_ids(text)]
         for match in self._alias.finditer(text) if self._alias else ():
             if entity := self._alias_spelt.get(key(match[0]).replace(" ", "")):
                 found.insert(0, Mention(entity, self.kind_of(entity), *match.span()))
@@ -140,9 +140,17 @@ class Vocabulary:
             at += size or 1
         return found + list(_characters(run))
 
+    def _find_ids(self, text: str) -> Iterator[re.Match[str]]:
+        # Trying every pattern at every letter is slow: look only at a word with a digit, and the word before it.
+        done = 0
+        for digits in _FROM_DIGIT.finditer(text):
+            space = text.rfind(" ", done, digits.start())
+            yield from self._id.finditer(text, max(text.rfind(" ", done, max(space, 0)), done), digits.end())
+            done = digits.end()
+
     def _listed(self, spelt: list[str], at: int) -> int:
         """The length in units of the longest listed phrase that starts here, or 0."""
-        longest = min(self._longest, len(spelt) - at)
+        longest = min(self._longest.get(spelt[at], 0), len(spelt) - at)
         return next((size for size in range(longest, 0, -1) if tuple(spelt[at : at + size]) in self._groups), 0)
 
     def _kind(self, match: re.Match[str]) -> str | None:

@@ -1,0 +1,115 @@
+"""The signals that rank a pool of candidates: pure functions of what the index knows about them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from passdown.recall import documents
+from passdown.recall.documents import FLAG_BITS, PASSAGE_BITS, POSITION_BITS, SPEAKER_BITS
+from passdown.recall.search import K1, B
+
+Numbers = NDArray[np.float64]
+Integers = NDArray[np.int64]
+
+_DAY = 86_400_000_000
+_BEFORE, _AFTER = 2 * _DAY, 7 * _DAY  # people tell of a thing some days after it happened
+_REACH = np.array([[-2], [-1], [1], [2]])
+_LONG = 2.0  # times the average length, beyond which a longer text says no more
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Candidates in order of `place`, so that a thread's turns are side by side."""
+
+    at: Integers
+    place: Integers
+    shape: Integers
+    words: Numbers
+    """The index's score for the query's words; 0 for a candidate that only its passage brought in."""
+    has: Integers
+    """A bit for each of the query's words that the candidate has; -1 where that was not looked up."""
+
+
+@dataclass(frozen=True)
+class Asked:
+    weights: Numbers
+    """Of the words that `Pool.has` has bits for."""
+    average_length: float
+    speaker: int
+    """The code of the one speaker named, or -1."""
+    periods: list[tuple[int, int]]
+    asks_when: bool
+
+
+def signals(pool: Pool, asked: Asked) -> tuple[dict[str, Numbers], float, NDArray[np.bool_]]:
+    """Each signal on a scale of about 0 to 1, the score that 1 stands for, and which candidates have any claim."""
+    flags, threaded, known = pool.shape, pool.place > 0, pool.has >= 0
+    length = (pool.shape >> FLAG_BITS + SPEAKER_BITS) / asked.average_length
+    once = (K1 + 1) / (1 + K1 * (1 - B + B * length))
+    has = (pool.has[:, None] >> np.arange(len(asked.weights)) & 1) * known[:, None]
+    coverage = np.where(known, has @ asked.weights, np.minimum(pool.words / once, asked.weights.sum()))
+    words = np.where(pool.words > 0, pool.words, coverage * once)
+    scale = float(words.max()) or 1.0
+    words, coverage = words / scale, coverage / scale
+
+    found = {
+        "words": words,
+        "coverage": coverage,
+        # The manner of a turn counts for or against it; a memory outside any thread is taken as average.
+        "length": (np.log1p(np.minimum(length, _LONG)) - np.log(2)) * threaded,
+        "hearsay": words * _flag(flags, documents.IS_HEARSAY),
+        "question": _flag(flags, documents.ASKS),
+        "first_hand": _flag(flags, documents.FIRST_HAND),
+        "opening": threaded / (1.0 + pool.place % (1 << POSITION_BITS)),
+        # A memory outside any thread is its own window and its own passage.
+        "window": words,
+        "passage": words,
+        "passage_best": words,
+    }
+    if known.any():
+        found |= _from_thread(pool, found, has * (asked.weights / scale), once)
+    if asked.asks_when:
+        found["answers_when"] = _flag(flags, documents.TELLS_WHEN)
+    if asked.speaker >= 0:
+        found["speaker"] = 1.0 * ((pool.shape >> FLAG_BITS) % (1 << SPEAKER_BITS) == asked.speaker)
+    claim = found["window"] > 0
+    if asked.periods:
+        found["period"] = _within(pool.at, asked.periods, 0, 0)
+        found["near_period"] = _within(pool.at, asked.periods, _BEFORE, _AFTER)
+        claim |= (found["near_period"] > 0) & (found["passage"] > 0)
+    return found, scale, claim
+
+
+def _from_thread(pool: Pool, own: dict[str, Numbers], held: Numbers, once: Numbers) -> dict[str, Numbers]:
+    """What a turn gains from the turns around it: an answer often has none of the question's words."""
+    words, size = own["words"], len(pool.place)
+    wanted = pool.place + _REACH
+    beside = np.minimum(np.searchsorted(pool.place, wanted), size - 1)
+    there = (pool.place[beside] == wanted) & (pool.place > 0)
+    around = words[beside] * there
+    each_word = held * once[:, None]
+    window = np.maximum(each_word, (each_word[beside] * there[:, :, None]).max(axis=0)).sum(axis=1)
+
+    passage = pool.place >> PASSAGE_BITS
+    first = np.ones(size, bool)
+    first[1:] = (passage[1:] != passage[:-1]) | (passage[1:] == 0)
+    starts, member = np.flatnonzero(first), np.cumsum(first) - 1
+    turns = np.add.reduceat(1.0 * (held > 0), starts)
+    together = ((K1 + 1) * turns / (turns + K1)) @ held.max(axis=0)
+    return {
+        "follow_up": around[0],
+        "reply": around[1] * own["question"][beside[1]],
+        "window": np.maximum(window, words),
+        "passage": np.where(pool.has >= 0, together[member], words),
+        "passage_best": np.maximum.reduceat(words, starts)[member],
+    }
+
+
+def _flag(shape: Integers, flag: int) -> Numbers:
+    return (shape & flag) / flag
+
+
+def _within(at: Integers, periods: list[tuple[int, int]], before: int, after: int) -> Numbers:
+    inside = [(at >= first - before) & (at <= last + after) for first, last in periods]
+    return np.asarray(np.any(inside, axis=0), np.float64)
