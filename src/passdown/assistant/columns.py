@@ -32,14 +32,20 @@ class Columns:
         ranked = sorted(numeric, key=lambda name: -numeric[name])
         return cls(tuple(ranked), {name: values for name, values in textual.items() if name not in numeric})
 
-    def measured(self, words: str, lexicon: Lexicon, *, by_name: bool) -> list[str]:
+    def measured(self, words: str, lexicon: Lexicon, *, by_name: bool, topic: str = "") -> list[str]:
         """The numeric columns that the words may mean, best first. `by_name` lets any word of a header choose it."""
         measures = {token.name for token in lexicon.tokens(words) if token.role == MEASURE}
         asked = lexicon.words(words)
 
-        def fit(name: str) -> tuple[bool, int, bool, int]:
+        def fit(name: str) -> tuple[int, bool, int, bool, int]:
             own = lexicon.words(name)
-            return own <= asked, len(own & asked), bool(own & {"total", "总", "合"}), -len(own)
+            return (
+                len(own & lexicon.words(topic)),
+                own <= asked,
+                len(own & asked),
+                bool(own & {"total", "总", "合"}),
+                -len(own),
+            )
 
         found = [name for name in self.numeric if lexicon.measure_of(name) in measures]
         if not found and (by_name or measures):

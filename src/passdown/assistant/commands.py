@@ -36,7 +36,7 @@ def brief(question: Question, desk: Desk, reply: Reply) -> None:
     written = write_brief(
         desk.parts,
         about=[name.name for name in question.names],
-        since=period and period.start,
+        since=period.start if period else None,
         at=min(period.end, desk.now) if period and period.end and (period.start or desk.now) <= desk.now else None,
         user=desk.user,
         language=reply.language,

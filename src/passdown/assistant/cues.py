@@ -18,7 +18,8 @@ _TROUBLES = r"(?:faults?|problems?|failures?|issues?|defects?|breakdowns?|parts?
 # For each cue: its English, which must stand as whole words, and its Chinese.
 _CUES = {
     "forecast": (
-        r"when (?:will|would|is(?=.* (?:due|going to)\b))|predict\w*|forecast\w*|will(?= §(?! not))|how (?:much|many)(?=.* will\b)",
+        r"when (?:will|would|is(?=.* (?:due|going to)\b))|predict\w*|forecast\w*|will(?= §(?! not))"
+        r"|how (?:much|many)(?=.* will\b)",
         "预测|预计|下次(?=.*(?:什么时候|何时))|(?:什么时候|何时)会|会不会",
     ),
     "except": (
@@ -26,27 +27,35 @@ _CUES = {
         "除了|不含|不包括|不算",
     ),
     "difference": (
-        r"differ(?:s|ence|ent)?|deviat\w+|delta|how far|(?:off|from|within|in|out of|against|to|with|vs\.?|above|below|over|under)"
+        r"differ(?:s|ence|ent)?|deviat\w+|delta|how far"
+        r"|(?:off|from|within|in|out of|against|to|with|vs\.?|above|below|over|under)"
         r"(?: the| its)? (?:spec|standard|target|set ?point|tolerance|nominal)s?",
-        "差多少|差了多少|相差|偏差|差值|差异|差距|偏离|[高低]了?多少|[跟和与比]标准值?(?:相?比较?|对比)?|符合标准|超标了?[吗没]|是否超标|超差",
+        "差多少|差了多少|相差|偏差|差值|差异|差距|偏离|[高低]了?多少|[跟和与比]标准值?(?:相?比较?|对比)?|符合标准"
+        "|超标了?[吗没]|是否超标|超差",
     ),
     "usual": (
         rf"{_USUALLY}(?=.*\b(?:{_FIXED}|do|done|repair\w*|works?|helps?|action|solution)\b)|what {_FIXED}(?<=s)"
-        rf"|(?:{_FIXED}|do|done)(?=.*\b{_USUALLY})|(?:most )?(?:common(?:est)?|frequent|best) (?:fix(?:es)?|remedy|solutions?|actions?)",
-        rf"(?:通常|一般|平时|往往|大多|以往都|以前都)(?=.*(?:{_FIXED_ZH}|怎么))|最?常[用见]的?(?:{_FIXED_ZH}(?:方法|办法|措施|方式)?|措施|办法)",
+        rf"|(?:{_FIXED}|do|done)(?=.*\b{_USUALLY})"
+        rf"|(?:most )?(?:common(?:est)?|frequent|best) (?:fix(?:es)?|remedy|solutions?|actions?)",
+        rf"(?:通常|一般|平时|往往|大多|以往都|以前都)(?=.*(?:{_FIXED_ZH}|怎么))"
+        rf"|最?常[用见]的?(?:{_FIXED_ZH}(?:方法|办法|措施|方式)?|措施|办法)",
     ),
     "interval": (
-        rf"mtbf|mean time between|(?:time|days|gaps?|long|months|weeks|hours|intervals?) between(?! ¶)|intervals?|how far apart"
+        r"mtbf|mean time between|(?:time|days|gaps?|long|months|weeks|hours|intervals?) between(?! ¶)|intervals?"
+        r"|how far apart"
         r"|how long (?:do|does|did)(?=.* last\W*(?:on §)?\W*$)",
-        "间隔|多久(?=.*一次)|多长时间(?=.*一次)|每隔多久|隔多久|能用多久",
+        "间隔|多久(?=.*一次)|多长时间(?=.*一次)|每隔多久|隔多久|能用多久|寿命",
     ),
     "common": (
-        r"(?:most )?(?:common(?:est|ly)?|frequent|recurring|recurrent|repeat(?:ed)?)|keeps?(?= \w+ing\b)|(?:the )?most (?:often|frequently)"
-        rf"|(?:main|top(?: \d+| three| five| ten)?|biggest|typical|usual)(?= {_TROUBLES})|(?:usually|typically) goes wrong",
+        r"(?:most )?(?:common(?:est|ly)?|frequent|recurring|recurrent|repeat(?:ed)?)|keeps?(?= \w+ing\b)"
+        r"|(?:the )?most (?:often|frequently)"
+        rf"|(?:main|top(?: \d+| three| five| ten)?|biggest|typical|usual)(?= {_TROUBLES})"
+        rf"|(?:usually|typically) goes wrong",
         "最?常见|最?频繁|经常|最常|反复|老是|高频|主要(?=的?(?:故障|问题))|最容易",
     ),
     "count": (
-        rf"how many(?: times)?|how (?:often|frequently)|(?:the )?(?:number|count|frequency) of(?: times)?|count(?= the| all| §|\W*$)|^count",
+        r"how many(?: times)?|how (?:often|frequently)|(?:the )?(?:number|count|frequency) of(?: times)?"
+        r"|count(?= the| all| §|\W*$)|^count",
         "(?:多少|几)[次回个条张单起笔]|次数|数量|有多少(?!钱|费用)|频率(?=.*(?:故障|报警))",
     ),
     "share": (r"percent(?:age)?|share|proportion|fraction", "占比|比例|百分之|占多少"),
@@ -54,12 +63,14 @@ _CUES = {
     "median": ("median", "中位数"),
     "total": (r"(?:in )?total|sum|altogether|how much|overall", "总共|一共|合计|总计|累计|总(?!成)"),
     "last": (
-        r"(?:the )?(?:last|latest|most recent(?:ly)?|newest|previous(?:ly)?)(?: time)?|how long (?:ago|since|has it been(?: since)?)",
+        r"(?:the )?(?:last|latest|most recent(?:ly)?|newest|previous(?:ly)?)(?: time)?"
+        r"|how long (?:ago|since|has it been(?: since)?)",
         "上一?[次回]|最近的?一[次回条]|最后一?[次回]?|最新|前一次|多久没",
     ),
     "first": (r"(?:the )?(?:first|earliest|oldest)(?: time| ever)?", "第一[次回]|首次|最早一?次?"),
     "most": (
-        r"(?:the )?(?:most|highest|largest|biggest|greatest|longest|worst|max(?:imum)?|more|higher|rank(?:ed|ing)?)"
+        r"(?:the )?(?:most(?! recent)|highest|largest|biggest|greatest|longest|worst|max(?:imum)?|more|higher"
+        r"|rank(?:ed|ing)?)"
         r"|top(?= \d| three| five| ten| ¤)",
         "最[多高大长久差]|最(?=贵)|更[多高]|排名|排行|排序",
     ),
@@ -69,12 +80,15 @@ _CUES = {
     ),
     "compare": (r"compar\w+|versus|vs\.?", "比较|对比|相比"),
     "fix": (
-        rf"how (?:was|were|did)(?=.*\b(?:{_FIXED}|repair(?:ed)?)\b)|what (?:was|were) (?:done|the (?:fix|solution|remedy|action))"
+        rf"how (?:was|were|did)(?=.*\b(?:{_FIXED}|repair(?:ed)?)\b)"
+        rf"|what (?:was|were) (?:done|the (?:fix|solution|remedy|action))"
         r"|what did (?:we|they|you) do|what (?:fixed|solved|resolved|cured)",
-        rf"(?:怎么|如何|怎样|咋){_FIXED_ZH}[好掉]?的|(?:怎么|如何|怎样|咋)(?={_FIXED_ZH}.{{1,20}}的\W*$)|采取了?什么措施",
+        rf"(?:怎么|如何|怎样|咋){_FIXED_ZH}[好掉]?的|(?:怎么|如何|怎样|咋)(?={_FIXED_ZH}.{{1,20}}的\W*$)"
+        rf"|采取了?什么措施",
     ),
     "how": (
-        r"how (?:do|does|to|should|can|would|is|are)|what (?:should|do|must) (?:i|we|you|one)(?: do)?|what to do|procedures?|steps(?= to| for)|instructions?|should|must",
+        r"how (?:do|does|to|should|can|would|is|are)|what (?:should|do|must) (?:i|we|you|one)(?: do)?|what to do"
+        r"|procedures?|steps(?= to| for)|instructions?|should|must",
         rf"(?:应该|该|要)?(?:怎么|如何|怎样|咋)(?!样|了|回事){_FIXED_ZH}?|步骤|流程|必须|应当",
     ),
     "why": (r"why|what caused|(?:root )?causes?", "为什么|为何|为啥|什么原因|原因"),
@@ -83,17 +97,25 @@ _CUES = {
         "变更|变化|改过|[修更]改|改的|变过|调整过|历史|以前|之前|原来|历次",
     ),
     "list": (
-        r"list|what(?:'s| has| had)? happened|what(?:'s| is| was| went) wrong|history|show(?: me)?(?= all| every)|recent(?:ly)?|lately|anything"
+        r"list|what(?:'s| has| had)? happened|what(?:'s| is| was| went) wrong|history|show(?: me)?(?= all| every)"
+        r"|recent(?:ly)?|lately|anything"
         rf"|(?:what|which|any)(?= (?:\w+ )?{_RECORDS}\b)|what (?:has been|did we) (?:done|do)",
         "列出|列一下|哪些|发生了?过?什么|出[了过]什么|历史|记录|最近|近期|做[了过]什么|怎么了",
     ),
-    "when": (r"when|what date|which date|ever|who", "什么时候|何时|哪一?天|有没有|是否|过吗|过没有?|谁"),
+    "when": (r"when(?:'s)?|what date|which (?:date|day)|ever|who", "什么时候|何时|哪一?天|有没有|是否|过吗|过没有?|谁"),
+    "who": (r"who", "谁"),
+    "lasting": (r"how long (?:do|does|did)(?=.* last\W*(?:on §)?\W*$)", "能用多久|寿命"),
+    "assets": (
+        r"how many(?= ¤(?! (?:faults?|failures?|breakdowns?|problems?)))|number of(?= ¤\W*$)",
+        "(?:多少|几)台|(?:多少|几)个(?=¤)",
+    ),
     "define": (
         r"what(?:'s|s| is| are)|what does(?=.* mean)|meaning of|define|explain|describe|tell me about",
         "什么是|是什么|什么意思|介绍|解释|含义|定义",
     ),
     "standard": (
-        r"standards?|spec(?:ification)?s?|set ?points?|targets?|nominal|settings?|parameters?|params|supposed to be|(?:normal|operating|rated)(?= [a-z])|should(?=.* be\b)",
+        r"standards?|spec(?:ification)?s?|set ?points?|targets?|nominal|settings?|parameters?|params"
+        r"|supposed to be|(?:normal|operating|rated)(?= [a-z])|should(?=.* be\b)",
         "标准值?|规格|设定值?|目标值|额定|参数|规定|应该是|(?:正常|运行|工作)(?=压力|温度|功率|流量|转速)",
     ),
     "reading": (r"readings?|measured|actual", "读数|实测|实际"),
@@ -112,16 +134,21 @@ _CUES = {
     "batch": (r"(?:this|that|the) (?:lot|batch)", r"[这那该本]一?个?批次?(?: ?lot)?|[这那该]个? ?lot"),
 }
 _TIME_UNITS = {"年": "year", "月": "month", "季度": "quarter", "annual": "year", "天": "day", "周": "week"}
+_RECORD = _RECORDS.replace(" ", r"\ ")
 _BY = re.compile(
     rf"""\b(?P<each>by|per|(?:for\ |in\ )?each|every)\ (?P<a>{ASSET}|[a-z]+(?:\ type\b)?)
-    | \b(?P<b>year|month|quarter|week|annual)ly\b | \b(?:which|what)\ (?:one\ )?(?:of\ (?:the|our)\ )?(?P<c>{ASSET}|(?:year|month|quarter|week)\b)
-    | \bwhich\ (?:[a-z]+\ )?(?P<d>{ASSET}) | (?:每一?|按|各|逐|哪一?)[个台]?(?P<e>{ASSET}|年|月|季度|周)份? | (?P<f>哪一?台|每台)
-    | \btop\ (?:\w+\ )?(?P<g>{ASSET}) | \brank\ (?:the\ |all\ )?(?P<h>{ASSET})
-    | \bwhich\ (?=(?P<i>[a-z]+)) | (?:按|各|哪一?[个种类位])\ ?(?=(?P<j>[a-z]+|\w\w))""",
+    | \b(?P<b>year|month|quarter|week|annual)ly\b
+    | \b(?:which|what)\ (?:one\ )?(?:of\ (?:the|our)\ )?(?P<c>{ASSET}|(?:year|month|quarter|week)\b)
+    | \b(?:which\ (?:[a-z]+\ )?|top\ (?:\w+\ )?|rank\ (?:the\ |all\ )?)(?P<d>{ASSET})
+    | (?:每一?|按|各|逐|哪一?)[个台]?(?P<e>{ASSET}|年|月|季度|周)份? | (?P<f>哪一?台|每台)
+    | (?:est|expensive|costly|worst|reliable)\ (?P<k>{ASSET})(?!\ (?:job|order|repair))
+    | \bwhich\ (?!(?:was|were|is|are|has|had|of|one|repair|{_RECORD})\b)(?=(?P<i>[a-z]+))
+    | (?:按|各|哪一?[个种类位])\ ?(?=(?P<j>[a-z]+|\w\w))""",
     re.VERBOSE,
 )
 _TOP = re.compile(
-    r"\b(?:top|last|latest|first|the) (\d{1,2}|two|three|four|five|ten)\b(?! ?(?:way|inch))|(?:前|最近)(\d{1,2}|[两三四五十])[名个条次]?"
+    r"\b(?:top|last|latest|first|the) (\d{1,2}|two|three|four|five|ten)\b(?! ?(?:way|inch))"
+    r"|(?:前|最近)(\d{1,2}|[两三四五十])[名个条次]?"
 )
 _SMALL = {"two": 2, "three": 3, "four": 4, "five": 5, "ten": 10, "两": 2, "三": 3, "四": 4, "五": 5, "十": 10}
 _BOUND = re.compile(
@@ -147,7 +174,8 @@ def grouping(text: str) -> tuple[str, bool, tuple[int, int]] | None:
     for match in _BY.finditer(text):
         word = next(value for name, value in match.groupdict().items() if value and name != "each")
         word = "asset" if word == ASSET or match["f"] else _TIME_UNITS.get(word, word)
-        return word, bool(match["each"] or match["b"] or match[0][0] in "每按各逐"), match.span()
+        span = match.span("k") if match["k"] else match.span()
+        return word, bool(match["each"] or match["b"] or match[0][0] in "每按各逐"), span
     return None
 
 

@@ -13,9 +13,10 @@ from passdown.memories.memories import Target
 from passdown.parts import Parts
 from passdown.recall.documents import ENTITY
 from passdown.records import Fact, FilterArguments, Memory, When
+from passdown.text.analyzer import terms
 from passdown.text.folding import key
 from passdown.text.periods import Period
-from passdown.text.vocabulary import Form
+from passdown.text.vocabulary import Form, form_of
 
 _MOST_NAMES = 2000
 INSTANT = timedelta(microseconds=1)
@@ -79,8 +80,12 @@ class Desk:
         return list(found.values())
 
     def count(self, word: str, most: int) -> int:
-        """How many records have the word, counting no further than `most`."""
-        return len(list(itertools.islice(self.parts.recall.matches(word, self.filters()), most)))
+        """How many records have the word as spelt, but for its ending, counting no further than `most`."""
+        wanted = set(form_of(word))
+        if not self.frequencies([tuple(wanted)])[0]:
+            return 0
+        found = self.parts.recall.matches(word, self.filters())  # with its synonyms and slips
+        return len(list(itertools.islice((each for each in found if wanted <= set(terms(each.text))), most)))
 
     def facts_of(self, subject: str, at: When | None = None) -> list[Fact]:
         return self.parts.shown(self.user, self.parts.facts.of(subject, at=at).values())

@@ -54,6 +54,8 @@ class Figure:
         return reply.words(form, once=once, every=every, jobs=len(valued), rows=rows)
 
     def title(self, reply: Reply) -> str:
+        if self.statistic == "total" and self.column and re.search("total|总|合计", self.column, re.IGNORECASE):
+            return self.column
         return reply.words(f"title_{self.statistic if self.column else 'count'}", column=self.column)
 
 
@@ -69,7 +71,7 @@ def compute(question: Question, scope: Scope, desk: Desk, reply: Reply) -> None:
         return
     column = chosen[0] if chosen else None
     by_column = question.by and question.by not in ("asset", *TIME_UNITS) and columns.named(question.by, desk.lexicon)
-    scope = _without_headers(scope, [each for each in (column, by_column) if each], question, desk)
+    scope = _without_headers(scope, [each for each in (column, by_column, by_column and question.by) if each], desk)
     finder = Finder(desk, replace(scope, period=scope.period if len(question.periods) < 2 else None))
     found = finder.find()
 
@@ -81,11 +83,15 @@ def compute(question: Question, scope: Scope, desk: Desk, reply: Reply) -> None:
         found.jobs = [job for job in found.jobs if _within(number_in(job[0].meta.get(column)), bound)]
         reply.say(f"only_{bound[0]}", column=column, number=amount(bound[1]))
     statistic = next((name for name in ("median", "average") if name in question.cues), "total")
+    if statistic == "average" and "each" in question.cues and question.by in TIME_UNITS:
+        statistic = "total"  # "the average cost per year" is the mean of the years' totals
     figure = Figure(None if counting or question.intent == "list" else column, statistic)
     if not found.jobs:
         if column and bound:
             reply.say("none", subject=wording.subject(scope, reply))
         else:
+            if not figure.column:
+                reply.say("figure", title=figure.title(reply), subject=wording.subject(scope, reply), figure="0")
             history.nothing(question, finder.scope, found, desk, reply)
         return
 
@@ -109,7 +115,7 @@ def _columns(question: Question, scope: Scope, columns: Columns, desk: Desk) -> 
     cues, lexicon = question.cues, desk.lexicon
     of_a_column = bool(cues & {"average", "median", "total", "most", "least"} or question.bound)
     by_name = (of_a_column and not scope.topic.having(FAULT)) or bool(re.search("hours|minutes", question.words))
-    if found := columns.measured(question.words, lexicon, by_name=by_name):
+    if found := columns.measured(question.words, lexicon, by_name=by_name, topic=scope.topic.written):
         return found
     if any(token.role == MEASURE for token in lexicon.tokens(question.words)):
         return []
@@ -119,16 +125,15 @@ def _columns(question: Question, scope: Scope, columns: Columns, desk: Desk) -> 
         return columns.measured("duration downtime", lexicon, by_name=False)
     if re.search(r"how much(?! \w+ (?:did|was|were|has|have|do|does)\b)", question.words) or question.bound:
         return columns.costs(lexicon)
-    counts = cues & {"count", "records"} or question.by in ("asset", *TIME_UNITS) and scope.topic.having(FAULT)
+    counts = cues & {"count", "records"} or (question.by in ("asset", *TIME_UNITS) and scope.topic.having(FAULT))
     valued = cues & {"average", "median"} or re.search(r"how much|highest|lowest|max|min|最[高低大小]", question.words)
     return [] if valued and not counts else None
 
 
-def _without_headers(scope: Scope, headers: list[str], question: Question, desk: Desk) -> Scope:
+def _without_headers(scope: Scope, headers: list[str], desk: Desk) -> Scope:
     """The scope without the topic's words that only name a column or a unit."""
     words = {word for header in headers for word in desk.lexicon.words(header)} | {"hour", "minut"}
-    words |= desk.lexicon.words(question.by or "") if headers else set()
-    terms = [term for term in scope.topic.terms if desk.lexicon.words(term.written) <= words]
+    terms = [term for term in scope.topic.terms if frozenset() < desk.lexicon.words(term.written) <= words]
     return replace(scope, topic=scope.topic.without(terms))
 
 
@@ -146,18 +151,16 @@ def _groups(
     ranks = bool(question.cues & {"most", "least", "compare"})
     labels: list[Callable[[Memory], str | None]] = []
     seeds: list[str] = []
-    if (
-        len(scope.assets) > 1
-        and by not in TIME_UNITS
-        or by == "asset"
-        or (by and ranks and not column and by not in TIME_UNITS and finder.families)
-    ):
+    # "Which boiler" and "which lathe" rank assets; "which hose", a word of the orders, does not.
+    which = by not in (None, *TIME_UNITS) and ranks and not column
+    a_kind = finder.families or not any(str(by).startswith(term.written) for term in scope.topic.terms)
+    if by == "asset" or (len(scope.assets) > 1 and by not in TIME_UNITS) or (which and a_kind and not scope.assets):
         labels.append(lambda memory: desk.asset_of(memory) or reply.words("no_asset"))
         seeds = list(scope.assets) or (
             _all_assets(scope, desk) if "least" in question.cues and not finder.families else []
         )
     if len(question.periods) > 1:
-        named = {reply.period(period): period for period in question.periods}
+        named = {reply.period(period, bare=True): period for period in question.periods}
         seeds = [] if labels else list(named)
         labels.append(lambda m: next((name for name, each in named.items() if m.dated and each.holds(m.at)), None))
     elif by in TIME_UNITS:
@@ -192,15 +195,28 @@ def _time_label(memory: Memory, unit: str) -> str:
 
 def _ranking(question: Question, groups: Groups, figure: Figure, subject: str, reply: Reply) -> None:
     extreme = "least" if "least" in question.cues else "most" if question.cues & {"most", "common"} else None
+    # A group whose cells are all blank has no figure, which is not the lowest figure.
+    groups = {
+        name: jobs for name, jobs in groups.items() if not jobs or figure.values(job[0] for job in jobs)
+    } or groups
     values = {name: figure.both(jobs) for name, jobs in groups.items()}
     sign = 1 if extreme == "least" else -1
     in_time = question.by in TIME_UNITS or len(question.periods) > 1
     order = (
         sorted(groups) if in_time and not extreme else sorted(groups, key=lambda name: (sign * values[name][0], name))
     )
+    if "assets" in question.cues:
+        reply.say("assets", assets=len(groups))
+    if "each" in question.cues and "average" in question.cues and len(order) > 1 and figure.statistic == "total":
+        once, every_row = (amount(statistics.fmean(each)) for each in zip(*values.values(), strict=True))
+        reply.say("mean_of_groups", once=once, every=every_row, groups=len(order))
     if extreme:
         leaders = [name for name in order if values[name][0] == values[order[0]][0]]
-        said = figure.said(groups[order[0]], reply)
+        said = (
+            figure.said(groups[order[0]], reply)
+            if len(leaders) == 1
+            else reply.words("tied", value=amount(values[order[0]][0]))
+        )
         reply.say(
             extreme, title=figure.title(reply), subject=subject, names=reply.listed(leaders[:_GROUPS]), figure=said
         )
@@ -216,10 +232,6 @@ def _ranking(question: Question, groups: Groups, figure: Figure, subject: str, r
         reply.say("more_groups", groups=len(order) - most)
     if len(order) == 2:
         reply.say("gap", once=amount(abs(values[order[0]][0] - values[order[1]][0])))
-    if "each" in question.cues and question.cues & {"average", "count"} and len(order) > 1:
-        totals = [replace(figure, statistic="total").both(jobs) for jobs in groups.values()]
-        once, every_row = (amount(statistics.fmean(each)) for each in zip(*totals, strict=True))
-        reply.say("mean_of_groups", once=once, every=every_row, groups=len(order))
     if groups[order[0]]:
         shown = max(groups[order[0]], key=lambda job: (figure.values(job[:1]), job[0].at))
         reply.say("largest_of" if figure.column else "latest_of", name=order[0], quote=reply.quote(shown))
@@ -257,7 +269,7 @@ def _single(question: Question, finder: Finder, found: Found, figure: Figure, de
         ranked = sorted(assets, key=lambda name: -figure.both(assets[name])[0])
         said = [f"{name} {amount(figure.both(assets[name])[0])}" for name in ranked[:_GROUPS]]
         reply.say("by_asset", figures=reply.words("semicolon").join(said + ["…"] * (len(ranked) > _GROUPS)))
-    if figure.column:
+    if figure.column and figure.values(job[0] for job in jobs):
         reply.say("largest")
         wording.bullets(sorted(jobs, key=lambda job: figure.values(job[:1]), reverse=True)[:_LARGEST], reply, _LARGEST)
     else:

@@ -7,42 +7,42 @@ from collections.abc import Iterator
 from passdown.assistant.lexicon import MEASURE, STOP, Token
 from passdown.text.stopwords import CHINESE, PARTICLES
 
-_ENGLISH = frozenset(
-    """able according across actually ago along already altogether amount amounted anybody anyone anything
+_ENGLISH_WORDS = """
+    able according across actually ago along already altogether amount amounted anybody anyone anything
     approximately around average back based bit call called came carried carry cases caused come comes compare
     compared concerning count current currently data date dated dates day days deal dealt describe detail details
-    develop developed doing done due earlier encounter encountered entries entry event events every everything exactly
-    exist existed experience experienced experiencing explain far figure file find fleet found gave get gets getting
-    give given go goes going gone got handled happen happened happening happens hello help hey hi historical
+    develop developed doing done due earlier encounter encountered entries entry event events every everything
+    exactly exist existed experience experienced experiencing explain far figure file find fleet found gave get gets
+    getting give given go goes going gone got handled happen happened happening happens hello help hey hi historical
     history idea incident incidents including incur incurred info information instance instances involve involved
-    involves involving job jobs keep keeps kind kinds know known lately like list log logged long look looked looking
-    made maintenance make mean means mention mentioned mentioning mentions month months need needed needing needs new
-    next now number occasion occasions occur occurred occurrence occurrences occurring occurs often ok okay one ones
-    order orders over overall past per perform performed period plant pls plus put raised rather really receive
-    received record recorded records regarding related relating remember remind repairs report reported require required
-    requires roughly row rows run say says see seen set show showed site something sort still suffer suffered
-    suffering sum take taken takes tell thanks thing things think ticket tickets time times told took total totals
-    trigger triggered type types undergo underwent use used using value values versus vs want way week weeks went whats
-    whole wise wonder wondering work worked workorder workorders wos wrong year years""".split()
+    involves involving job jobs keep keeps kind kinds know known lately like list log logged long look looked
+    looking made maintain maintained maintenance make mean means mention mentioned mentioning mentions month months
+    need needed needing needs new next now number occasion occasions occur occurred occurrence occurrences occurring
+    occurs often ok okay one ones order orders over overall past per perform performed period plant pls plus put
+    raised rather really receive received record recorded records regarding related relating remember remind repairs
+    report reported require required requires roughly row rows run say says see seen set show showed site something
+    sort still suffer suffered suffering sum take taken takes tell thanks thing things think ticket tickets time
+    times told took total totals trigger triggered type types undergo underwent use used using value values versus
+    vs want way week weeks went whats whole wise wonder wondering work worked workorder workorders wos wrong year
+    years
+"""
+_CHINESE_WORDS = """
+    一共 一直 一般 上次 不是 东西 为啥 之前 事件 事情 以前 任何 但是 使用 信息 做过 关于 具体 内容 出了 出现
+    出过 分别 列出 到底 办法 原因 历史 发生 可能 告诉 多久 大概 如果 实际 已经 工作 工单 帮忙 帮我 平均 当前
+    当时 总共 情况 想要 所有 数值 数据 方法 方面 时候 时间 显示 曾经 最近 有关 有过 查看 查询 次数 没有 涉及
+    然后 现在 目前 相关 看看 知道 给我 统计 触发 记录 详情 详细 谢谢 还是 这台 这批 这次 这种 进行 那么 那台
+    需要 麻烦 处理 解决 经过 你好 全部 分钟 小时 类似 同样 刚才 刚刚 一次 今天
+"""
+_CHINESE_EDGE = (
+    "分过次做查看给说要想能会该吗哪几多少来去到从对跟比为着得地里上中下出已再才"
+    "最每各共些啥呗嘛哦嗯将让用按于其此条张台没不时后前年月日天"
 )
+"""Characters that are grammar at either end of a word, and may be part of one in its middle."""
+
+_ENGLISH = frozenset(_ENGLISH_WORDS.split())
 _CHINESE = re.compile(
-    "|".join(
-        sorted(
-            [
-                *CHINESE,
-                *"""一共 一直 一般 上次 不是 东西 为啥 之前 事件 事情 以前 任何 但是 使用 信息 做过 关于 具体 内容 出了 出现 出过
-                分别 列出 到底 办法 原因 历史 发生 可能 告诉 多久 大概 如果 实际 已经 工作 工单 帮忙 帮我 平均 当前 当时 总共 情况
-                想要 所有 数值 数据 方法 方面 时候 时间 显示 曾经 最近 有关 有过 查看 查询 次数 没有 涉及 然后 现在 目前 相关 看看
-                知道 给我 统计 触发 记录 详情 详细 谢谢 还是 这台 这批 这次 这种 进行 那么 那台 需要 麻烦 处理 解决 你好 全部 分钟
-                小时 类似 同样 刚才 刚刚 一次 今天""".split(),
-            ],
-            key=len,
-            reverse=True,
-        )
-    )
-    + f"|[{''.join(sorted(PARTICLES))}]"
+    "|".join(sorted({*CHINESE, *_CHINESE_WORDS.split(), *PARTICLES}, key=lambda word: (-len(word), word)))
 )
-_CHINESE_EDGE = "过次做查看给说要想能会该吗哪几多少来去到从对跟比为着得地里上中下出已再才最每各共些啥呗嘛哦嗯将让用按于其此条张台没不时后前年月日天"
 
 
 def meaningful(tokens: list[Token], folded: str) -> Iterator[Token]:
@@ -57,7 +57,7 @@ def meaningful(tokens: list[Token], folded: str) -> Iterator[Token]:
 
 def _is_wording(token: Token) -> bool:
     if token.written.isascii():
-        return token.role in (STOP, MEASURE) or token.written.partition("'")[0] in _ENGLISH
+        return token.role in (STOP, MEASURE) or token.written.partition("'")[0] in _ENGLISH or token.written == "s"
     return token.role in (STOP, MEASURE) or token.written in _CHINESE_EDGE or bool(_CHINESE.fullmatch(token.written))
 
 

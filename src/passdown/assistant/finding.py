@@ -59,14 +59,17 @@ class Finder:
     @cached_property
     def columns(self) -> Columns:
         streams = (self._desk.episodes(about=about) for about in self._abouts())
-        return Columns.of(memory for stream in streams for memory in itertools.islice(stream, _SAMPLE))
+        sample = [memory for stream in streams for memory in itertools.islice(stream, _SAMPLE)]
+        if 0 < len(sample) < _SAMPLE and (source := sample[-1].source):  # its few rows may leave a column blank
+            sample += itertools.islice(self._desk.episodes(source=source), _SAMPLE)
+        return Columns.of(sample)
 
     def find(self, limit: int | None = None, *, wide: bool = False) -> Found:
         """All occurrences, or the newest `limit`. With `wide`, an asset's other faults are near-matches of an alarm."""
         found, topic = Found(), self.scope.topic
         judged: dict[Verdict, list[Memory]] = {verdict: [] for verdict in Verdict}
         for memory in self._candidates(wide):
-            text = spelling.respelt(memory.text, self._slips)
+            text = self.respelt(memory)
             verdict = topic.judge(text, self._lexicon, self._given(memory))
             if verdict is None or (is_turn(memory) and verdict is not Verdict.MATCH):
                 continue
@@ -86,6 +89,10 @@ class Finder:
         near = [(verdict, job) for verdict, memories in judged.items() for job in self._jobs(memories)]
         found.near = sorted(near, key=lambda each: each[1][0].at, reverse=True)
         return found
+
+    def respelt(self, memory: Memory) -> str:
+        """Its text, with any slips of the topic's words put right."""
+        return spelling.respelt(memory.text, self._slips)
 
     def undated(self) -> int:
         """How many matches have no date, and so are in no period."""
@@ -138,7 +145,9 @@ class Finder:
         verbs = [term for term in topic.having(FAULT, ACTION) if not (wide and term.is_sign(self._lexicon))]
         # Searching for every fault word costs more than reading the records.
         terms = topic.having(THING, CODE) or [term for term in verbs if len(term.names) <= 3]
-        if terms:
+        if topic.head and topic.having(FAULT, ACTION) and not topic.having(CODE):
+            found = self._mentioning(topic.head)  # not the rarest word, which a near-match may lack
+        elif terms:
             counts = self._desk.frequencies([form_of(term.tokens[0].written) for term in terms])
             found = self._mentioning(terms[counts.index(min(counts))])
         else:
@@ -185,8 +194,10 @@ def slips_of(word: str, desk: Desk) -> list[str]:
     """The misspellings of a word that the records have, one for each stem."""
     if word not in desk.slips:
         candidates = {stem(slip): slip for slip in sorted(spelling.slips(word))}
-        own, *counts = desk.frequencies([(each,) for each in (stem(word), *candidates)])
+        own, *counts = desk.frequencies([form_of(word), *((each,) for each in candidates)])
         most = spelling.most_for_a_slip(own)
+        if not desk.lexicon.is_listed(word):
+            most = desk.count(word, most) if any(counts) else 0
         held = (slip for slip, count in zip(candidates.values(), counts, strict=True) if count)
         unlisted = (slip for slip in held if not desk.lexicon.is_listed(slip))
         desk.slips[word] = [slip for slip in unlisted if 0 < desk.count(slip, most + 1) <= most]

@@ -1,5 +1,6 @@
 """What a message leaves unsaid, filled in from the round before it and from the focus."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, tzinfo
@@ -7,16 +8,18 @@ from typing import Any
 
 from passdown.assistant.names import Name
 from passdown.assistant.question import Question
+from passdown.records import Memory
 from passdown.text.folding import key
 from passdown.text.periods import Period
 
 Note = Mapping[str, Any]
 
 _ABOUT_ORDERS = ("last", "first", "list", "figure", "interval", "common", "usual", "how", "statement")
+_OVER_TIME = {"changes", "when", "last", "first"}
 _NOT_CARRIED = {"elliptical", "that", "it", "before", "number", "everything"}
 
 
-def note_of(question: Question, quoted: str | None) -> Note:
+def note_of(question: Question, quoted: Memory | None) -> Note:
     """What the next round may need of this one, as JSON values."""
     return {
         "intent": question.intent,
@@ -29,7 +32,7 @@ def note_of(question: Question, quoted: str | None) -> Note:
         "cues": sorted(question.cues - _NOT_CARRIED),
         "by": question.by,
         "bound": list(question.bound) if question.bound else None,
-        "quoted": quoted,
+        "quoted": quoted.id if quoted else None,
     }
 
 
@@ -50,20 +53,23 @@ def completed(question: Question, has_topic: bool, note: Note | None, zone: tzin
             periods=question.periods or _periods(note, zone),
             words=question.words if has_topic and before != "figure" else f"{note['words']} {question.words}",
             topic=question.topic if has_topic else note["topic"],
-            cues=cues | set(note["cues"]),
+            cues=cues | (set(note["cues"]) - (_OVER_TIME if before == "fact" and question.periods else set())),
             by=note["by"],
             bound=note["bound"] and tuple(note["bound"]),
         )
+    if before == "fact" and "changes" in cues and same_names and not has_topic:
+        return replace(question, names=earlier, words=f"{question.words} {note['words']}", topic=note["topic"])
     if has_topic or not same_names:
         return question
-    if before in ("fact", "difference") and (question.intent == "difference" or cues & {"changes", "standard"}):
-        if "parameter" not in question.words and "参数" not in question.words and not question.names:
-            return replace(question, words=f"{question.words} {note['topic']}", topic=note["topic"])
-    implied = not question.names and not cues & {"records", "measure", "everything"} and not question.by
-    if before in _ABOUT_ORDERS and question.intent in _ABOUT_ORDERS and question.intent != "common":
-        if "that" in cues or (implied and question.intent != "list"):
-            periods = question.periods or (_periods(note, zone) if question.intent == "figure" else ())
-            return replace(question, names=question.names or earlier, topic=note["topic"], periods=periods)
+    of_a_spec = question.intent == "difference" or bool(cues & {"changes", "standard"})
+    of_them_all = re.search(r"parameter|specs|参数", question.words)
+    if before in ("fact", "difference") and of_a_spec and not (of_them_all or question.names):
+        return replace(question, words=f"{question.words} {note['topic']}", topic=note["topic"])
+    implied = not (question.names or question.by or cues & {"records", "measure", "everything"})
+    continues = "that" in cues or (implied and question.intent != "list")
+    if continues and before in _ABOUT_ORDERS and question.intent in _ABOUT_ORDERS and question.intent != "common":
+        periods = question.periods or (_periods(note, zone) if question.intent == "figure" else ())
+        return replace(question, names=question.names or earlier, topic=note["topic"], periods=periods)
     return question
 
 
@@ -78,7 +84,7 @@ def uses_focus(question: Question, has_topic: bool) -> bool:
         return False
     if question.intent in ("figure", "interval", "common", "list"):
         # Chinese drops a subject that is understood, where English would say "it".
-        return question.language == "zh" or not (has_topic or question.periods or "measure" in cues)
+        return question.language == "zh" or not (has_topic or question.periods or cues & {"measure", "records"})
     return True
 
 

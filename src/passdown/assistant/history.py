@@ -31,7 +31,7 @@ def last(question: Question, scope: Scope, desk: Desk, reply: Reply, before: dat
     fixing = "fix" in question.cues
     jobs = _with_notes(found, desk, fixing)
     if fixing and not scope.topic:
-        jobs = [job for job in jobs if _is_repair(job[0], desk)] or jobs
+        jobs = [job for job in jobs if is_repair(job[0], desk)] or jobs
     if not jobs:
         nothing(question, scope, found, desk, reply)
         return
@@ -47,6 +47,8 @@ def last(question: Question, scope: Scope, desk: Desk, reply: Reply, before: dat
     reply.add(reply.quote(jobs[0]))
     if fixing and not _has_fix(memory, desk):
         reply.say("no_fix")
+    if "who" in question.cues:
+        reply.say("no_who")
     if "why" in question.cues:
         reply.say("no_cause")
     if earlier := jobs[1:]:
@@ -104,7 +106,7 @@ def nothing(question: Question, scope: Scope, found: Found, desk: Desk, reply: R
         # "It alarmed again" is how people report any fault, and the order may well call it something else.
         faults = [job for verdict, job in near if verdict in (Verdict.RELATED, Verdict.APART)]
         rest = Finder(desk, replace(scope, topic=scope.topic.without(signs)))
-        if jobs := faults or [job for job in rest.find(_READ).jobs if _is_repair(job[0], desk)]:
+        if jobs := faults or [job for job in rest.find(_READ).jobs if is_repair(job[0], desk)]:
             reply.found, reply.quoted = True, jobs[0][0]
             reply.say("latest_fault", names=reply.listed(scope.assets), words=wording.named(scope.topic))
             reply.add(reply.quote(jobs[0]))
@@ -122,13 +124,15 @@ def nothing(question: Question, scope: Scope, found: Found, desk: Desk, reply: R
     if near:
         reply.say("near")
         _near(near, reply)
-    elif not _closest(scope, desk, reply):
+    elif not _closest(scope, desk, reply) and question.intent == "last":
         elsewhere(scope, desk, reply)
 
 
-def elsewhere(scope: Scope, desk: Desk, reply: Reply) -> None:
+def elsewhere(scope: Scope, desk: Desk, reply: Reply, after: datetime | None = None) -> None:
     if scope.assets and scope.topic.having(ACTION, FAULT):
-        others = Finder(desk, Scope(topic=scope.topic)).find(1).jobs
+        others = (
+            Finder(desk, Scope(period=Period(after, None, (0, 0)) if after else None, topic=scope.topic)).find(1).jobs
+        )
         if others and (asset := desk.asset_of(others[0][0])) and asset not in scope.assets:
             reply.say("elsewhere", asset=asset, names=reply.listed(scope.assets), quote=reply.quote(others[0]))
 
@@ -137,7 +141,7 @@ def _closest(scope: Scope, desk: Desk, reply: Reply) -> bool:
     """A symptom that is told in many words seldom has them all in one order."""
     if len(scope.topic.terms) < 3 or len(scope.assets) > 1:
         return False
-    words = wording.named(scope.topic)
+    words = scope.topic.written
     given = desk.filters(scope.period, about=(*scope.assets, *scope.also), kind="episode")
     memories = [hit.memory for hit in desk.parts.recall.search(words, given, k=_NEAR)]
     shares = desk.parts.recall.coverage(words, memories)
@@ -185,7 +189,7 @@ def _has_fix(memory: Memory, desk: Desk) -> bool:
     return bool(_actions(memory, desk)) or any(orders.is_fix(field, desk.lexicon) for field in fields)
 
 
-def _is_repair(memory: Memory, desk: Desk) -> bool:
+def is_repair(memory: Memory, desk: Desk) -> bool:
     """Whether it is more than a reading, a check that found nothing, or routine service."""
     actions = _actions(memory, desk)
     said = orders.statements(memory.text, desk.lexicon)

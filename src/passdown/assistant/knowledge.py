@@ -4,7 +4,7 @@ from passdown.assistant import wording
 from passdown.assistant.desk import INSTANT, Desk
 from passdown.assistant.finding import Scope
 from passdown.assistant.orders import Statement
-from passdown.assistant.question import Question
+from passdown.assistant.question import Question, is_chinese
 from passdown.assistant.reply import Reply, clipped, day
 from passdown.assistant.topic import Topic
 from passdown.records import FilterArguments, Memory
@@ -13,13 +13,13 @@ from passdown.text.folding import fold, key
 from passdown.text.sentences import sentences
 
 _CANDIDATES, _ALSO, _REMEMBERED = 12, 2, 3
-_LONGEST, _READ = 1200, 20_000
+_OPENING, _LONGEST, _READ = 300, 1200, 20_000
 ENOUGH, NEARLY_ALL = 0.6, 0.85
-"""The share of a question's words that a passage needs to be quoted, and to be preferred to the orders."""
+"""The share of a question's words that a passage needs to be quoted, and to be quoted without a doubt."""
 
 
 def passage(question: Question, scope: Scope, desk: Desk, reply: Reply, *, needs: float = ENOUGH) -> bool:
-    """Quote the passage that answers best, as it stood at the time asked. False if none holds enough of the question."""
+    """Quote the passage that answers best, as it stood at the time asked. False if none holds enough of it."""
     given = desk.filters()
     if scope.period and scope.period.end:
         given["at"] = min(scope.period.end - INSTANT, max(desk.now, scope.period.start or desk.now))
@@ -35,9 +35,14 @@ def passage(question: Question, scope: Scope, desk: Desk, reply: Reply, *, needs
         shares = _shares(scope.topic, memories, desk)
     else:  # "what is the SOP for ETCH-03?"
         shares = [float(any(desk.vocabulary.is_about(a, m.about, m.text) for a in scope.assets)) for m in memories]
-    ranked = sorted(
-        (each for each in zip(memories, shares, strict=True) if each[1] >= needs), key=lambda e: -round(e[1] * 4)
-    )
+
+    def merit(each: tuple[Memory, float]) -> tuple[int, bool, bool]:
+        """How much it holds; then whether the asker can read it, and whether it opens with the subject."""
+        text = each[0].text[:_OPENING]
+        opening = next(iter(sentences(text)), "").partition(":")[0].partition("：")[0]
+        return round(each[1] * 4), is_chinese(text) == (reply.language == "zh"), _held(scope.topic, opening, desk) == 1
+
+    ranked = sorted((each for each in zip(memories, shares, strict=True) if each[1] >= needs), key=merit, reverse=True)
     if not ranked:
         return False
     best, share = ranked[0]
@@ -45,7 +50,11 @@ def passage(question: Question, scope: Scope, desk: Desk, reply: Reply, *, needs
     reply.say("passage" if sure else "closest_passage", place=_place(best, reply))
     reply.add(_excerpt(best.text, scope.topic, desk))
     reply.cite([best])
-    if others := [memory for memory, other in ranked[1 : 1 + _ALSO] if other >= share]:
+    if others := [
+        memory
+        for memory, other in ranked[1 : 1 + _ALSO]
+        if other >= share and merit((memory, other))[1] == merit(ranked[0])[1]
+    ]:
         reply.say("see_also", places=reply.listed(f"[{reply.place([memory])}]" for memory in others))
         reply.cite(others)
     return True
@@ -53,7 +62,7 @@ def passage(question: Question, scope: Scope, desk: Desk, reply: Reply, *, needs
 
 def remembered(scope: Scope, desk: Desk, reply: Reply) -> bool:
     """The last resort: memories of any kind that hold most of the words, offered as no more than that."""
-    words = wording.named(scope.topic)
+    words = scope.topic.written
     given = desk.filters(scope.period, about=(*scope.assets[:1], *scope.also))
     memories = [hit.memory for hit in desk.parts.recall.search(words, given, k=_CANDIDATES)] if words else []
     shares = _shares(scope.topic, memories, desk)
@@ -84,8 +93,8 @@ def _held(topic: Topic, text: str, desk: Desk) -> float:
 
 
 def _shares(topic: Topic, memories: list[Memory], desk: Desk) -> list[float]:
-    """By recall's measure, which weighs rare words more; or in full where the looser words of the pack find them all."""
-    weighed = desk.parts.recall.coverage(wording.named(topic), memories) if memories else []
+    """By recall's measure, which weighs rare words more; or in full where the pack's looser words find them all."""
+    weighed = desk.parts.recall.coverage(topic.written, memories) if memories else []
     return [
         share if share == 1 or _held(topic, each.text, desk) < 1 else 1.0
         for each, share in zip(memories, weighed, strict=True)

@@ -24,6 +24,7 @@ THING, SIDE, ACTION, FAULT, CODE, STOP, TRAILING, WELL, MEASURE = (
     "measure",
 )
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|_")
+_ACRONYM = re.compile(r"\b[b-df-hj-np-tv-xz]{2,3}\b(?!\))")
 _BRACKETED = re.compile(r"[(\[（].*?[)\]）]")
 
 Phrase = tuple[str, ...]
@@ -60,6 +61,10 @@ class Lexicon:
         )
         self.fix_headers = [fold(word) for word in pack.words("answers", "fix_headers")]
         self.problem_headers = [fold(word) for word in pack.words("answers", "problem_headers")]
+        self.places, self.pieces, self.assemblies = (
+            {" ".join(self.phrase(word)) for word in pack.words("answers", name)}
+            for name in ("places", "pieces", "assemblies")
+        )
         self._plain = {fold(word) for word in pack.words("answers", "plain")}
         self._includes = self._lists("includes")
         self._members = {ACTION: self._lists("actions"), FAULT: self._lists("faults")}
@@ -68,7 +73,7 @@ class Lexicon:
         self._roles: dict[Phrase, tuple[str, str | None]] = {}
         for role, words in (
             (THING, [word for word in self._plain if len(self.phrase(word)) > 1]),
-            (TRAILING, pack.words("answers", "trailing")),
+            (TRAILING, [*pack.words("answers", "trailing"), *pack.words("answers", "places")]),
             (WELL, pack.words("answers", "well")),
             (SIDE, [*self._sides, *(word for also in self._sides.values() for word in also)]),
         ):
@@ -102,7 +107,8 @@ class Lexicon:
                 found += run
             else:
                 word = " ".join(names[at : at + size])
-                found.append(Token(name or word, role, written, run[0].start, run[-1].end, word))
+                loose = role in (TRAILING, WELL) and all(each.loose for each in run)
+                found.append(Token(name or word, role, written, run[0].start, run[-1].end, word, loose))
             at += size or 1
         return found
 
@@ -137,7 +143,7 @@ class Lexicon:
         """An attribute's name in the asker's language, if every word of it has a translation."""
         spaced, chinese = _CAMEL.sub(" ", name), language == "zh"
         if chinese != spaced.isascii():
-            return name.replace("_", " ")
+            return _ACRONYM.sub(lambda match: match[0].upper(), name.replace("_", " "))
         whole = [group for group in self._spelt_attributes if fold(spaced) == fold(group[0])]
         found = [
             word.written.upper()

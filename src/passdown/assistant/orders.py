@@ -13,12 +13,13 @@ _HEADED = re.compile(r"([^\W\d][^:：\n\d]{0,29})[:：][ \t]*(?!\s*(?:none|nil|n
 _LONGEST = 20_000
 """Characters of an order that are read clause by clause."""
 _MOST_JOINED = 80
-_PREPOSITIONS = frozenset(
-    "on at to in from for of with by into between near under behind above below inside around beside after before "
-    "during because due when while".split()
+_PREPOSITION = re.compile(
+    "on|at|to|in|from|for|of|with|by|into|between|near|under|behind|above|below|inside|around|beside|after|before"
+    "|during|because|due|when|while"
 )
 _CONJUNCTIONS = ("and", "&", "+", "以及")
 _SEEKING = ("for", "whether", "if", "否", "无")
+_PLURAL = re.compile(r"[a-rt-z]s$")
 _PAUSE = re.compile(r"[(\[@>:~-]")
 _GAP = Token(",", STOP, "at", 0, 0, ",")
 """Stands between two clauses that are read as one, and ends a part's name as a preposition does."""
@@ -37,15 +38,15 @@ class Statement:
     def has(self, *roles: str) -> bool:
         return any(token.role in roles for token in self.tokens)
 
-    def part_of(self, at: int) -> list[Token]:
-        """The words that name the part which the action or fault at this place befell."""
+    def part_of(self, at: int, lexicon: Lexicon) -> list[Token]:
+        """The words that name the part which the action or fault at this place befell. The last says what it is."""
         before, after = self.tokens[:at], self.tokens[at + 1 :]
-        subject = first_name(before)
+        subject = first_name(before, lexicon)
         if self.tokens[at].role == FAULT and before and before[-1].role in (THING, CODE, SIDE) and subject:
             return subject
         if after and after[0].written in ("of", "to") and not subject:
             after = after[1:]
-        return first_name(after, direct=True) or subject
+        return first_name(after, lexicon, direct=True) or subject
 
     def is_sought(self, at: int, lexicon: Lexicon) -> bool:
         """Whether the fault at this place was only looked for: "check for leaks", "leak test"."""
@@ -56,17 +57,37 @@ class Statement:
         return bool(looks) and any(token.written in _SEEKING for token in self.tokens[looks[-1] : at])
 
 
-def first_name(tokens: tuple[Token, ...], *, direct: bool = False) -> list[Token]:
+def first_name(tokens: tuple[Token, ...], lexicon: Lexicon, *, direct: bool = False) -> list[Token]:
     """The first run of words that names a part. With `direct`, none if a preposition comes before it."""
     found: list[Token] = []
     for token in tokens:
-        if token.role == THING:
+        if token.role == THING and (len(token.written) > 1 or not token.written.isascii()):
             found.append(token)
-        elif found and token.written != "的" and not (token.role == CODE and len(token.written) <= 2):
+            if _PLURAL.search(token.written) and token.word in lexicon.pieces:  # o-rings boom cylinder
+                break
+        elif token.written == "to" and found and found[-1].word in lexicon.assemblies:  # boom to bucket hose
+            continue
+        elif (found and not _is_inside_a_name(token, lexicon)) or (direct and _PREPOSITION.fullmatch(token.written)):
             break
-        elif direct and token.written in _PREPOSITIONS:
-            break
+    if found and found[-1].word in lexicon.assemblies:
+        piece = next((token for token in found[:-1] if token.word in lexicon.pieces), None)
+        return [token for token in found if token is not piece] + ([piece] if piece else [])
     return found
+
+
+def _is_inside_a_name(token: Token, lexicon: Lexicon) -> bool:
+    """As in "pump 2 seal", "engine top hose", "motor contamination switch" and "泵的软管"."""
+    if token.role == FAULT:
+        return (
+            token.written.isascii()
+            and not token.written.endswith(("ing", "ed", "s", "n't"))
+            and token.name != "will not"
+        )
+    return (
+        token.written == "的"
+        or token.word in lexicon.places
+        or (token.role in (CODE, THING) and len(token.written) <= 2)
+    )
 
 
 def fields(text: str, lexicon: Lexicon) -> list[Field]:
@@ -128,6 +149,8 @@ def _joined(first: Statement, second: Statement, joint: str, lexicon: Lexicon) -
         return [first, second]
     if not first.has(THING) and not second.has(ACTION, FAULT):  # CHANGEOUT - FRONT IDLER; replace LH and RH turbo
         return [flowing]
+    if first.has(ACTION) and not first.has(THING, FAULT):  # changeout / rebuild engine
+        return [flowing]
     if not second.has(THING):  # turbo failed, replaced
         return [apart]
     if second.has(ACTION, FAULT):
@@ -138,11 +161,11 @@ def _joined(first: Statement, second: Statement, joint: str, lexicon: Lexicon) -
         if second.tokens[-1].role in (ACTION, FAULT):  # bucket and boom leaking
             return [Statement((*first.tokens, second.tokens[-1]), text), second]
         return [first, second]
-    if not verbs or any(token.written in _PREPOSITIONS for token in first.tokens[verbs[-1] :]):
+    if not verbs or any(_PREPOSITION.fullmatch(token.written) for token in first.tokens[verbs[-1] :]):
         return [apart]  # leaks on boom and bucket
     action = next((token for token in first.tokens if token.role == ACTION), None)
-    if action and action.name not in lexicon.looking and (listed or joint in (",", "/")):
-        shares_its_noun = _is_plural(second) and len(first_name(second.tokens)) > 1 and not _is_plural(first)
+    if action and action.name not in lexicon.looking and (listed or (joint in (",", "/") and not second.has(SIDE))):
+        shares_its_noun = _is_plural(second) and len(first_name(second.tokens, lexicon)) > 1 and not _is_plural(first)
         if shares_its_noun:  # replace boom and stick hoses
             return [flowing]
         return [first, Statement((action, *second.tokens), f"{action.written} {second.text}")]  # tooth & keeper

@@ -4,7 +4,7 @@ import itertools
 import re
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
@@ -18,7 +18,6 @@ from passdown.text import clauses
 
 _SHOWN, _MOST_SHOWN, _DETAILS = 5, 25, 3
 PARTS = re.compile(r"\b(?:parts?|components?|items?)\b|零部件|[部零配]件|部位")
-_SPACE_IN_CHINESE = re.compile(r"(?<=[^\x00-\x7f]) (?=[^\x00-\x7f])")
 
 
 @dataclass
@@ -27,13 +26,14 @@ class Heap:
 
     jobs: list[Job] = field(default_factory=list)
     labels: Counter[str] = field(default_factory=Counter)
-    details: Counter[str] = field(default_factory=Counter)
+    details: dict[object, "Heap"] = field(default_factory=lambda: defaultdict(Heap))
 
-    def add(self, job: Job, label: str, detail: str = "") -> None:
+    def add(self, job: Job, label: str, detail: Sequence[Token] = ()) -> None:
         if not self.jobs or self.jobs[-1] is not job:
             self.jobs.append(job)
             self.labels[label] += 1
-            self.details.update([detail] if detail else [])
+            if detail:
+                self.details[tuple(token.word for token in detail)].add(job, _spelt(detail))
 
     def label(self, language: str) -> str:
         return max(self.labels, key=lambda label: (label.isascii() != (language == "zh"), self.labels[label]))
@@ -77,22 +77,30 @@ def common(question: Question, scope: Scope, desk: Desk, reply: Reply) -> None:
     finder = Finder(desk, scope)
     found = finder.find()
     heaps: dict[object, Heap] = defaultdict(Heap)
+    kinds: dict[str, Heap] = defaultdict(Heap)
     for job in found.jobs:
-        for verb, name in _events(job[0].text, lexicon):
+        told = []
+        for verb, name in _events(finder.respelt(job[0]), lexicon):
             if not (any(term.is_(verb) for term in scope.topic.having(ACTION, FAULT)) or not set(verbs) - set(general)):
                 continue
             if jobs_wanted:
-                heaps[verb.name, name[-1].word if name else ""].add(job, _spelt([verb, *name[-1:]]), _spelt(name))
+                heaps[verb.name, name[-1].word if name else ""].add(job, _spelt([verb, *name[-1:]]), name)
             elif by_part and name and (verb.role == FAULT or not general):
-                heaps[_last_word(name)].add(job, _last_word(name, written=True), _spelt(name))
+                heaps[_last_word(name)].add(job, _last_word(name, written=True), name)
             elif not by_part and verb.role == FAULT:
-                heaps[verb.name].add(job, verb.name if verb.written.isascii() else verb.written, _spelt(name))
+                kinds[verb.name].add(job, _named(verb))
+                if name not in told:  # "power high alarm" is one fault
+                    told.append(name)
+                    in_order = sorted([verb, *name], key=lambda token: token.start)
+                    heaps[verb.name, *(token.word for token in name)].add(job, _spelt(in_order))
     if not heaps:
         reply.found = False
         reply.say("no_faults" if found.jobs else "none", subject=wording.subject(scope, reply))
         return
     kind = "jobs" if jobs_wanted else "parts" if by_part else "faults"
     reply.say(f"common_{kind}", subject=wording.subject(scope, reply), tally=wording.tally(found.jobs, reply))
+    if kinds:
+        reply.say("by_kind", kinds=_summed(kinds, reply))
     _ranked(heaps, question, reply)
     reply.say("common_rule")
     wording.rule(finder, found, desk, reply)
@@ -101,16 +109,18 @@ def common(question: Question, scope: Scope, desk: Desk, reply: Reply) -> None:
 def usual_fix(question: Question, scope: Scope, desk: Desk, reply: Reply) -> None:
     finder = Finder(desk, scope)
     found = finder.find(wide=True)
+    if not scope.topic:  # a routine check fixes nothing
+        found.jobs = [job for job in found.jobs if history.is_repair(job[0], desk)]
     if not found.jobs:
         history.nothing(replace(question, intent="last"), scope, found, desk, reply)
         return
     heaps: dict[object, Heap] = defaultdict(Heap)
     verbs: dict[str, Heap] = defaultdict(Heap)
     for job in found.jobs:
-        for key, label, verb in _fixes(job[0].text, desk.lexicon):
+        for key, label, verb in _fixes(finder.respelt(job[0]), desk.lexicon):
             heaps[key].add(job, label)
             if verb:
-                verbs[verb.name].add(job, verb.name if verb.written.isascii() else verb.written)
+                verbs[verb.name].add(job, _named(verb))
     subject, tally = wording.subject(scope, reply), wording.tally(found.jobs, reply)
     if not heaps:
         reply.say("no_fixes", subject=subject, tally=tally)
@@ -119,25 +129,36 @@ def usual_fix(question: Question, scope: Scope, desk: Desk, reply: Reply) -> Non
     reply.say("usual", subject=subject, tally=tally)
     _ranked(heaps, question, reply)
     if len(heaps) > _SHOWN:
-        ranked = sorted(verbs.values(), key=lambda heap: -len(heap.jobs))[:_SHOWN]
-        reply.say(
-            "by_action", actions=reply.listed(f"{heap.label(reply.language)} {len(heap.jobs)}" for heap in ranked)
-        )
+        reply.say("by_action", actions=_summed(verbs, reply))
     if silent := len(found.jobs) - len({job[0].id for heap in heaps.values() for job in heap.jobs}):
         reply.say("without_fix", jobs=silent)
-    wording.rule(finder, found, desk, reply)
+    if scope.topic:
+        wording.rule(finder, found, desk, reply)
+    else:
+        reply.say("rule", rules=reply.words("rule_repairs"))
+
+
+def _named(verb: Token) -> str:
+    return verb.name if verb.written.isascii() else verb.written
+
+
+def _summed(heaps: dict[str, Heap], reply: Reply) -> str:
+    ranked = sorted(heaps.values(), key=lambda heap: -len(heap.jobs))[:_SHOWN]
+    return reply.listed(f"{heap.label(reply.language)} {len(heap.jobs)}" for heap in ranked)
 
 
 def _ranked(heaps: dict[object, Heap], question: Question, reply: Reply) -> None:
     ranked = sorted(heaps.values(), key=lambda heap: -len(heap.jobs))
     for place, heap in enumerate(ranked[: min(question.top or _SHOWN, _MOST_SHOWN)], 1):
         label = heap.label(reply.language)
-        details = [f"{name} {count}" for name, count in heap.details.most_common(_DETAILS)]
+        parts = sorted(heap.details.values(), key=lambda part: -len(part.jobs))[:_DETAILS]
+        details = [f"{part.label(reply.language)} {len(part.jobs)}" for part in parts]
         reply.cite(heap.jobs[0])
         reply.say(
             "heap",
             place=place,
-            label=label + (f" ({reply.listed(details)})" if details and list(heap.details) != [label] else ""),
+            label=label
+            + (f" ({reply.listed(details)})" if details and details != [f"{label} {len(heap.jobs)}"] else ""),
             tally=wording.tally(heap.jobs, reply),
             date=reply.date_of(heap.jobs[0][0]),
             source=reply.place(heap.jobs[0][:1]),
@@ -149,23 +170,27 @@ def _events(text: str, lexicon: Lexicon) -> Iterator[tuple[Token, list[Token]]]:
     for statement in orders.statements(text, lexicon):
         for at, token in enumerate(statement.tokens):
             if token.role == ACTION or (token.role == FAULT and not statement.is_sought(at, lexicon)):
-                after = orders.first_name(statement.tokens[at + 1 :])
-                yield token, (after if token.name == "will not" else statement.part_of(at) or after)
+                after = orders.first_name(statement.tokens[at + 1 :], lexicon)
+                yield token, (after if token.name == "will not" else statement.part_of(at, lexicon) or after)
 
 
 def _fixes(text: str, lexicon: Lexicon) -> Iterator[tuple[object, str, Token | None]]:
     """What an order says was done: a key that is the same for the same fix, its wording, and its action."""
     fields = [each.text for each in orders.fields(text, lexicon) if orders.is_fix(each, lexicon) and each.text.strip()]
-    actions = [(verb, name) for verb, name in _events("\n".join(fields) or text, lexicon) if verb.role == ACTION]
-    done = [(verb, name) for verb, name in actions if verb.name not in lexicon.looking]
+    events = list(_events("\n".join(fields) or text, lexicon))
+    done = [(verb, name) for verb, name in events if verb.role == ACTION and verb.name not in lexicon.looking]
+    faults = {tuple(name): fault for fault, name in events if fault.role == FAULT}
     for verb, name in done:
+        # "Repair oil leak" repairs the leak and not the oil.
+        if (fault := faults.get(tuple(name))) and verb.name not in lexicon.whole:
+            name = [fault]
         yield (verb.name, *(token.word for token in name)), _spelt([verb, *name]), verb
-    if not done and fields and (said := clauses.split(fields[0][:200])):
+    if not done and fields and (said := clauses.split(fields[0][:200])) and not said[0].negated:
         yield lexicon.phrase(said[0].text), clipped(said[0].text, 60), None
 
 
-def _spelt(tokens: list[Token]) -> str:
-    return clipped(_SPACE_IN_CHINESE.sub("", " ".join(token.written for token in tokens)), 60)
+def _spelt(tokens: Sequence[Token]) -> str:
+    return clipped(wording.closed_up(" ".join(token.written for token in tokens)), 60)
 
 
 def _last_word(name: list[Token], *, written: bool = False) -> str:

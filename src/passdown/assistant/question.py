@@ -26,14 +26,17 @@ _SMALL_TALK = {
     "thanks": r"(?:many )?thanks?(?: you)?(?: (?:a lot|(?:so|very) much))?|thx|cheers|谢谢[你您啦]?|多谢|感谢|辛苦了?",
     "bye": r"(?:good)?bye|see you(?: later| tomorrow)?|good night|再见|拜拜|晚安|明天见",
     "fine": r"ok(?:ay)?|got it|great|good|fine|nice|cool|yes|no|sure|好的?|收到|明白了?|知道了|嗯+|行|是的?",
-    "who": r"who are you|what are you|what can you do|what(?: is|'s) your name|help|你是谁|你[能会]做?干?什么|你叫什么|帮助",
+    "who": r"who are you|what are you|what can you do|what(?: is|'s) your name|help|你是谁|你[能会]做?干?什么"
+    "|你叫什么|帮助",
 }
 _BRIEF = re.compile(
-    r"\b(?:(?:shift )?(?:passdown|hand-?over|hand-?off)|shift (?:brief|report|summary)|brief(?:ing)?(?: me)?\W*(?:$|on|for|§|¶))"
+    r"\b(?:(?:shift )?(?:passdown|hand-?over|hand-?off)|shift (?:brief|report|summary)"
+    r"|brief(?:ing)?(?: me)?\W*(?:$|on|for|§|¶))"
     r"|交接班|交班|班次(?:总结|报告)"
 )
 _MY_DAY = re.compile(
-    r"\bwhat (?:did|have|had) i (?:do|done|been doing|work(?:ed)? on|ask(?:ed)?|report(?:ed)?|sa(?:y|id))|\bmy (?:day|activity)\b"
+    r"\bwhat (?:did|have|had) i (?:do|done|been doing|work(?:ed)? on|ask(?:ed)?|report(?:ed)?|sa(?:y|id))"
+    r"|\bmy (?:day|activity)\b"
     r"|我(?!们)[\s¶都在对§]*(?:做|干|问|忙|说|处理)[了过]?些?(?:什么|啥|哪些)"
 )
 _MINE = re.compile(r"\bmy\b|\bwho am i\b|\babout me\b|我的|我是谁|我叫|我(?=电话|手机|邮箱|名字|默认)")
@@ -45,7 +48,8 @@ _ONLY_ASKS = {"count", "average", "median", "common", "usual", "interval", "diff
 _NOT_WORDING = {"changes", "records"}
 """Cues whose words may also be the topic: "oil changes", "not working"."""
 _REPAIRED = re.compile(
-    r"\b(?:fix(?:e[sd])?|repair(?:ed)?|re?solved?s?|solved?s?|handled?|cured?s?|solution|actions?|helps?|works?)\b|修好|修复|维修|措施"
+    r"\b(?:fix(?:e[sd])?|repair(?:ed)?|re?solved?s?|solved?s?|handled?|cured?s?|solution|actions?|helps?|works?)\b"
+    r"|修好|修复|维修|措施"
 )
 
 
@@ -77,12 +81,12 @@ class Question:
 def parse(text: str, now: datetime, vocabulary: Vocabulary, lexicon: Lexicon, known: Known) -> Question:
     plain = " ".join(narrow(text).replace("’", "'").translate(dict.fromkeys(map(ord, "§¶¤"), " ")).split())
     if plain.startswith("/"):
-        return Question(text, "zh" if _CHINESE.search(plain) else None, "command")
+        return Question(text, "zh" if is_chinese(plain) else None, "command")
     plain = plain if len(plain) <= _READ else f"{plain[: _READ // 2]} … {plain[-_READ // 2 :]}"
     named = names.find(plain, vocabulary, known, lexicon.assets)
     marked = _marked(plain, [each.span for each in named], cues.NAME)
     times = periods.find(marked, now)
-    language = "zh" if _CHINESE.search(marked) else "en" if re.search("[A-Za-z]{2}", marked) else None
+    language = "zh" if is_chinese(marked) else "en" if re.search("[A-Za-z]{2}", marked) else None
     if not named and (talk := _small_talk(fold(plain))):
         return Question(text, language, "small_talk", topic=talk)
 
@@ -91,11 +95,15 @@ def parse(text: str, now: datetime, vocabulary: Vocabulary, lexicon: Lexicon, kn
     cued = _with_assets_marked(words, lexicon.assets)
     found = cues.found(cued)
     grouping, top, bound = cues.grouping(cued), cues.how_many(cued), cues.bound(cued)
+    if bound:  # the "more" of "more than 500" ranks nothing
+        found = cues.found(_marked(cued, [bound[1]], "·"))
     wording = [span for cue, spans in found.items() if cue not in _NOT_WORDING for span in spans]
     wording += [each[-1] for each in (top, bound) if each]
     wording += [grouping[2]] if grouping and grouping[0] in ("asset", *TIME_UNITS) else []
     amounts = [each.span for each in quantities.find(cued) if each.unit and each.unit not in ("c", "f", "m", "s")]
     topic = _marked(cued, [*wording, *amounts], "·")
+    if "lasting" in found:  # a part lasts until it is replaced
+        topic += " · replaced"
     if found.keys() & {"fix", "usual", "how"}:
         topic = _REPAIRED.sub("·", topic)
 
@@ -105,7 +113,7 @@ def parse(text: str, now: datetime, vocabulary: Vocabulary, lexicon: Lexicon, kn
     flags |= {"least"} if re.search(r"\bcheap(?:est|er)\b", words) else set()
     flags |= {"mine"} if _MINE.search(words) else set()
     flags |= {"number"} if amounts else set()
-    by = grouping[0] if grouping else None
+    by = grouping[0] if grouping else "asset" if "assets" in found else None
     if not is_question(text) and _reports(cued, flags, bool(roles & {ACTION, FAULT})):
         intent: str | None = "statement"
     else:
@@ -124,6 +132,10 @@ def parse(text: str, now: datetime, vocabulary: Vocabulary, lexicon: Lexicon, kn
         top[0] if top else None,
         bound[0] if bound else None,
     )
+
+
+def is_chinese(text: str) -> bool:
+    return _CHINESE.search(text) is not None
 
 
 def _small_talk(folded: str) -> str | None:
@@ -182,6 +194,10 @@ def _intent(cued: str, flags: set[str], by: str | None, bounded: bool) -> str | 
         ("common", "common" in flags and not grouped),
         ("last", timely and "first" not in flags and "count" not in flags and not extreme),
         ("first", timely and "count" not in flags and not extreme),
+        (
+            "difference",
+            "number" in flags and not bounded and flags.isdisjoint({"count", "how", "fix", "list", "measure"}),
+        ),
         ("figure", extreme or flags & {"count", "share", "average", "median", "measure", "common"}),
         ("figure", flags & {"total", "compare"} or ("each" in flags and grouped) or by == "asset"),
         ("last", "fix" in flags),

@@ -26,8 +26,12 @@ _LABEL, _MOST_READINGS, _MOST_RECORDS = 60, 40, 30
 Reading = tuple[Fact, Quantity]
 
 
-def read(text: str, specs: Mapping[str, Fact], lexicon: Lexicon, *, by_unit: bool = False) -> list[Reading]:
-    """Each number in a text that is labelled with one of these attributes. With `by_unit`, its unit may say which."""
+def read(text: str, specs: Mapping[str, Fact], lexicon: Lexicon, *, asked: str | None = None) -> list[Reading]:
+    """Each number in a text that is labelled with one of these attributes.
+
+    With `asked`, the words of the user's question, those or the number's unit may also say which.
+    """
+    by_unit = asked is not None
     plain, floor, found = narrow(text[:20_000]), 0, []
     for quantity in quantities.find(plain)[:_MOST_READINGS]:
         label, floor = plain[max(floor, quantity.span[0] - _LABEL) : quantity.span[0]], quantity.span[1]
@@ -38,7 +42,7 @@ def read(text: str, specs: Mapping[str, Fact], lexicon: Lexicon, *, by_unit: boo
         fitting = [name for name in specs if quantity.unit and _converted(quantity, specs[name], strictly=True)]
         chosen = [name for name in named if name in fitting] or named
         if not chosen and fitting:
-            whole = attributes.meant(fitting, plain if by_unit else label, Topic.of(label[-12:], lexicon), lexicon)
+            whole = attributes.meant(fitting, asked or label, Topic.of(label[-12:], lexicon), lexicon)
             chosen = whole.attributes or (fitting if by_unit else [])
         if len(chosen) == 1 and (by_unit or _converted(quantity, specs[chosen[0]])):
             found.append((specs[chosen[0]], quantity))
@@ -50,7 +54,7 @@ def given(text: str, asset: str, question: Question, desk: Desk, reply: Reply) -
     period = question.period
     at = min(period.end - INSTANT, desk.now) if period and period.end else None
     specs = {fact.attribute: fact for fact in desk.facts_of(asset, at)}
-    readings = read(text, specs, desk.lexicon, by_unit=True)
+    readings = read(text, specs, desk.lexicon, asked=question.words)
     for fact, quantity in readings:
         reply.add(f"{asset} {_compared(fact, quantity, reply)}")
     return bool(readings)

@@ -92,7 +92,7 @@ class Reply:
         memory = rows[0]
         if is_turn(memory):
             return self.words("your_note")
-        refs = [row.ref for row in rows[:3] if row.ref and not _MADE_UP_REF.fullmatch(row.ref)]
+        refs = [row.ref for row in rows[:3] if row.ref and not _is_made_up(row.ref, row)]
         places = sorted((row.location for row in rows[:3] if row.location), key=lambda place: place.line or 0)
         lines = [f"{each.line}" if each.line and each.file == places[0].file else f"{each}" for each in places[1:]]
         said = [*dict.fromkeys(refs), *map(str, places[:1]), *lines] or [memory.id]
@@ -105,14 +105,15 @@ class Reply:
         """A value with the time that it holds for, and its source."""
         self.cite([fact])
         ended = day(fact.valid_to) if fact.valid_to and fact.valid_to <= self._desk.now else ""
-        held = self.words("from_to" if ended else "from", start=day(fact.valid_from), end=ended)
+        form = "from_to" if ended else "from_later" if fact.valid_from > self._desk.now else "from"
+        held = self.words(form, start=day(fact.valid_from), end=ended)
         place = fact.location or fact.source or f"{fact.subject}/{fact.attribute}"
         return self.words("valued", value=value_of(fact.value), held=held, place=place)
 
     def attribute(self, name: str) -> str:
         return self._desk.lexicon.label(name, self.language)
 
-    def period(self, period: Period) -> str:
+    def period(self, period: Period, *, bare: bool = False) -> str:
         start, end = period.start, period.end
         last = end and day(end - timedelta(days=1) if end.time() == time.min else end)
         if not (start and end):
@@ -121,7 +122,9 @@ class Reply:
             name, after = start.strftime(form), end.strftime(form)
             whole = (start - timedelta(microseconds=1)).strftime(form) != name != after
             if whole and f"{last}".startswith(name + suffix):
-                return self.words("on" if len(name) > 7 else "in_year" if suffix else "in", period=name)
+                return (
+                    name if bare else self.words("on" if len(name) > 7 else "in_year" if suffix else "in", period=name)
+                )
         return self.words("from_to", start=day(start), end=last)
 
     def listed(self, items: Iterable[object]) -> str:
@@ -136,6 +139,11 @@ class Reply:
             (name, value) for name, value in memory.meta.items() if value not in (None, "") and f"{name}:" not in text
         )
         return [f"{name} {clipped(value_of(value), _LONGEST_CELL)}" for name, value in cells][:_MOST_CELLS]
+
+
+def _is_made_up(ref: str, memory: Memory) -> bool:
+    """Whether an import made the ref up, so that the file and line say more."""
+    return bool(memory.location and (_MADE_UP_REF.fullmatch(ref) or (memory.kind == "knowledge" and "#" in ref)))
 
 
 def day(moment: datetime) -> str:

@@ -38,7 +38,7 @@ _FROM_ORDERS = {
     "common": patterns.common,
     "usual": patterns.usual_fix,
 }
-_CHANGE = re.compile(r"(?:chang|adjust|modif|变更|调整|修改|改)\w*")
+_CHANGE = re.compile(r"(?:chang|adjust|modif)[a-z]*|变更|调整|修改|改")
 
 
 class Router:
@@ -53,7 +53,9 @@ class Router:
 
     def answer(self) -> None:
         desk, reply = self._desk, self._reply
-        has_topic = bool(Topic.of(self.question.topic, desk.lexicon))
+        self.question = scoping.with_cells_as_words(self.question, desk)
+        told = self.question.topic
+        has_topic = bool(Topic.of(_CHANGE.sub(" ", told) if self._note.get("intent") == "fact" else told, desk.lexicon))
         question = self.question = following.completed(self.question, has_topic, self._note, desk.now.tzinfo)
         if question.intent == "brief":
             return commands.brief(question, desk, reply)
@@ -64,8 +66,12 @@ class Router:
         topic = Topic.of(question.topic, desk.lexicon)
         if "mine" in question.cues and not question.names and personal.profile(question, topic, desk, reply):
             return None
-        if not has_topic and self._about_the_quoted() or self._by_ref(topic):
+        if (not has_topic and self._about_the_quoted()) or self._by_ref(topic):
             return None
+        if any(name.kind == "person" and name.name != desk.user for name in question.names) and self._is_attribute(
+            topic
+        ):
+            return reply.say("private")
         self._add_focus(bool(topic))
         if unknown := [name.name for name in self.question.names if not desk.known(name.name)]:
             self._unknown(unknown, topic)
@@ -105,7 +111,7 @@ class Router:
         return self._desk.by_ref(self._note["quoted"]) if self._note.get("quoted") else None
 
     def _about_the_quoted(self) -> bool:
-        """ "What did that cost?", after an answer that quoted one order."""
+        """For "what did that cost?" after an answer that quoted one order."""
         question = self.question
         wanted = question.cues & {"measure", "total"} or ("fix" in question.cues and "last" not in question.cues)
         if not (wanted and question.cues & {"that", "it"}) or question.periods or question.by:
@@ -166,6 +172,8 @@ class Router:
         if "changes" in cues:
             topic = topic.without([term for term in topic.terms if _CHANGE.fullmatch(term.written)])
         plain = question.intent in (None, "fact") or bool(cues & {"standard", "changes"})
+        if not subjects and self._tool and question.intent == "figure" and not question.by and "everything" not in cues:
+            subjects = [self._tool]  # "max pressure?" is worded like a figure
         if not subjects:
             wanted = plain or (question.by and cues & {"most", "least", "each"} and "measure" not in cues)
             facts = specs.across(question, topic, desk) if topic and wanted and not topic.having(FAULT, ACTION) else []
@@ -182,7 +190,7 @@ class Router:
             specs.values(subject, chosen.attributes, question, desk, reply)
             answered = True
         if answered:
-            self.question = replace(question, intent="fact")
+            self.question = replace(question, intent="fact", names=tuple(map(Name, subjects)))
         return answered
 
     def _asks_for(self, chosen: attributes.Meant, topic: Topic, plain: bool) -> bool:
@@ -247,9 +255,9 @@ class Router:
             "records",
             "compare",
         }
-        if intent == "figure" and "most" in question.cues and ranks_parts and len(scope.assets) < 2:
-            if by_part or (re.match("what|什么|.*什么", question.words) and not scope.topic.having(THING)):
-                intent = "common"
+        asks_what = re.match("what|.*什么", question.words) and not scope.topic.having(THING)
+        if intent == "figure" and "most" in question.cues and ranks_parts and (by_part or asks_what):
+            intent = "common"  # "what is replaced most?"
         if intent == "list" and question.bound:
             intent = "figure"
         attempts = [scope, general] if self._assumed and scope.topic and intent in ("usual", "how") else [scope]
@@ -264,6 +272,10 @@ class Router:
                     attempt.say("no_document")
                 _FROM_ORDERS["usual" if intent == "how" else intent](question, each, desk, attempt)
             if attempt.found:
+                if self._assumed and each.assets and intent in ("figure", "common", "interval", "list"):
+                    attempt.say("in_focus", names=attempt.listed(each.assets))
+                elif self._assumed and intent == "last" and "fix" not in question.cues and attempt.quoted:
+                    history.elsewhere(each, desk, attempt, after=attempt.quoted.at)
                 break
         # "How many levels has an FDC alarm?" is worded like a count, and a document answers it.
         undated = not (scope.period or question.cues & {"last", "first", "measure"}) and not general.assets

@@ -18,6 +18,18 @@ _LEAST_FOR_A_NICKNAME = 3
 _CODE_WORD = r"(?:alarms?|codes?|errors?|parts?|p/n|报警|告警|代码|错误码?)"
 
 
+def with_cells_as_words(question: Question, desk: Desk) -> Question:
+    """A name that no record is about, but that a column holds, is a word of the topic: PM02, a type of order."""
+    cells = [
+        name
+        for name in question.names
+        if not name.known and Finder(desk, Scope(topic=Topic.of(name.name, desk.lexicon))).cells
+    ]
+    names = tuple(name for name in question.names if name not in cells)
+    either = " or ".join(name.name for name in cells)
+    return replace(question, names=names, topic=f"{question.topic} · {either}") if cells else question
+
+
 def topic_of(question: Question, desk: Desk, reply: Reply) -> Topic:
     """The question's topic, with a word that no record has put right if it is a slip for one that some do."""
     topic, right = Topic.of(question.topic, desk.lexicon), {}
@@ -67,12 +79,15 @@ def without_wording(question: Question, scope: Scope, desk: Desk, reply: Reply) 
     unknown = Finder(desk, scope).unknown()
     grouping = [term for term in unknown if question.by and question.by.startswith(term.written)]
     folded, spare = fold(question.topic), []
-    for term, following in itertools.pairwise([*topic.terms, None]):
-        joined = following and not folded[term.tokens[-1].end : following.tokens[0].start].strip(" -的")
+    for term, following in zip(topic.terms, [*topic.terms[1:], None], strict=False):
+        gap = folded[term.tokens[-1].end : following.tokens[0].start] if following else "."
+        joined = not gap.strip(" -的")
         if term in unknown and term.role != CODE and term not in grouping and not joined:
             spare.append(term)
     rest = topic.without([*spare, *grouping])
-    if spare and (rest.having(THING) or (rest.having(FAULT) and topic.terms[0] in spare and " a" in folded)):
+    if spare and (
+        rest.having(THING) or scope.also or (rest.having(FAULT) and topic.terms[0] in spare and " a" in folded)
+    ):
         reply.say("ignored", words=reply.listed(f"“{term.written}”" for term in spare))
         return replace(scope, topic=rest)
     return replace(scope, topic=topic.without(grouping))

@@ -44,7 +44,7 @@ class Session:
             entities = [name.name for name in router.question.names]
             if not entities and reply.quoted and (asset := desk.asset_of(reply.quoted)):
                 entities = [asset]
-            kept = {**following.note_of(router.question, reply.quoted and reply.quoted.id), "language": reply.language}
+            kept = {**following.note_of(router.question, reply.quoted), "language": reply.language}
         answer = reply.answer()
         with self._parts.database.write():
             conversation.record(text, answer, entities=entities, note=kept, statement=question.intent == "statement")

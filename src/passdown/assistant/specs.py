@@ -120,4 +120,4 @@ def _changes(subject: str, name: str, period: Period | None, desk: Desk, reply: 
         elif fact.corrected:
             reply.say("corrected", value=value_of(fact.value), start=day(fact.valid_from))
         else:
-            reply.add(f"- {reply.fact(fact)}" + (reply.words("not_yet") if fact.valid_from > desk.now else ""))
+            reply.add(f"- {reply.fact(fact)}")

@@ -1,9 +1,9 @@
 """Slips of the hand: which strings may be a mistyped word, and when one is too common to be a slip."""
 
 import re
-import string
 from collections.abc import Mapping
 
+from passdown.text import typos
 from passdown.text.analyzer import stem
 
 _SHORTEST = 5
@@ -11,26 +11,17 @@ _SHORTEST = 5
 _LONGEST = 24
 _ALWAYS_RARE = 3
 _RARER = 8
-_VOWELS = "aeiou"
 _WORD = re.compile(rf"(?<![a-z0-9/-])[a-z]{{{_SHORTEST},{_LONGEST}}}(?![a-z0-9]|-\d)", re.IGNORECASE)
 
 
 def slips(word: str) -> set[str]:
-    """The word with two letters swapped, one dropped or added, or a wrong vowel.
-
-    The first letter stays and so do consonants, or a rotor would be a motor and a fitter a filter.
-    """
-    if not _WORD.fullmatch(word):
-        return set()
-    found = set()
-    for at in range(1, len(word)):
-        head, letter, tail = word[:at], word[at], word[at + 1 :]
-        found |= {head + added + letter + tail for added in string.ascii_lowercase}
-        if tail:
-            found |= {head + tail, head + tail[0] + letter + tail[1:]}
-        if letter in _VOWELS and len(word) > _SHORTEST:
-            found |= {head + vowel + tail for vowel in _VOWELS}
-    return {slip for slip in found if len(slip) >= _SHORTEST and stem(slip) != stem(word)}
+    """The slips that are safe to count as the word: recall, which only ranks, also tries short ones and endings."""
+    near = typos.slips(word) if _WORD.fullmatch(word) else ()
+    return {
+        slip
+        for slip in near
+        if len(slip) >= _SHORTEST and stem(slip) != stem(word) and slip != word[:-1] and slip[:-1] != word
+    }
 
 
 def most_for_a_slip(frequency: int) -> int:

@@ -20,6 +20,7 @@ class Verdict(Enum):
 
     MATCH = "match"
     OTHER_PART = "other_part"
+    UNSPECIFIC = "unspecific"
     APART = "apart"
     SOUGHT = "sought"
     DENIED = "denied"
@@ -85,7 +86,7 @@ class Topic:
 
     @property
     def written(self) -> str:
-        return " + ".join(term.written for term in self.terms)
+        return " ".join(term.written for term in self.terms)
 
     def having(self, *roles: str) -> list[Term]:
         return [term for term in self.terms if term.role in roles]
@@ -113,11 +114,26 @@ class Topic:
             denied = orders.denied(text, lexicon)
             if all(any(map(term.within, denied)) for term in missing):
                 return Verdict.DENIED
+            if self._is_unspecific(said, terms, missing, lexicon):
+                return Verdict.UNSPECIFIC
             things = self.having(THING, CODE)
             other_fault = all(term.is_sign(lexicon) for term in missing) and any(each.has(FAULT) for each in said)
             return Verdict.RELATED if other_fault or (things and not set(things) & set(missing)) else None
         verdicts = {self._in(statement, said, terms, lexicon) for statement in said}
         return next(verdict for verdict in Verdict if verdict in verdicts)
+
+    def _is_unspecific(
+        self, said: tuple[Statement, ...], terms: list[Term], missing: list[Term], lexicon: Lexicon
+    ) -> bool:
+        """Whether it would match but for not saying which: "replace tooth", for a bucket tooth or a left one."""
+        head, rest = self.head, [term for term in terms if term not in missing]
+        if head not in rest or head is None or len(rest) < 2 or any(term.role not in (THING, SIDE) for term in missing):
+            return False
+        for statement in said:
+            others = (token for token in statement.tokens if token.role in {term.role for term in missing})
+            if all(any(term.is_(token) for term in rest) for token in others):
+                return self._in(statement, said, rest, lexicon) is Verdict.MATCH
+        return False
 
     def _in(self, statement: Statement, said: tuple[Statement, ...], terms: list[Term], lexicon: Lexicon) -> Verdict:
         verbs = [term for term in terms if term.role in (ACTION, FAULT)]
@@ -138,7 +154,7 @@ class Topic:
                 return Verdict.SOUGHT
             of_a_whole = all(token.name in lexicon.whole for token in term.tokens) and (term in actions or not actions)
             head = self.head if of_a_whole and self.head in terms else None
-            if head and not any(head.ends(statement.part_of(at)) for at in places):
+            if head and not any(head.ends(statement.part_of(at, lexicon)) for at in places):
                 return Verdict.OTHER_PART
         return Verdict.MATCH
 

@@ -1,5 +1,8 @@
 """How an answer names what it looked for, and states the rule by which it counted."""
 
+import re
+from collections.abc import Sequence
+
 from passdown.assistant.desk import Desk
 from passdown.assistant.finding import Finder, Found, Job, Scope
 from passdown.assistant.lexicon import ACTION, FAULT, THING
@@ -21,7 +24,12 @@ def subject(scope: Scope, reply: Reply) -> str:
 
 
 def named(topic: Topic) -> str:
-    return " ".join(term.written for term in topic.terms)
+    return closed_up(topic.written)
+
+
+def closed_up(words: str) -> str:
+    """Without spaces between Chinese words."""
+    return re.sub(r"(?<=[^\x00-\x7f]) (?=[^\x00-\x7f])", "", words)
 
 
 def tally(jobs: list[Job], reply: Reply) -> str:
@@ -75,7 +83,7 @@ def left_out(finder: Finder, found: Found, reply: Reply) -> None:
         reply.say("left_out", reasons=reply.listed(reasons))
 
 
-def bullets(jobs: list[Job], reply: Reply, most: int) -> None:
+def bullets(jobs: Sequence[Job], reply: Reply, most: int) -> None:
     for job in jobs[:most]:
         reply.add(f"- {reply.quote(job)}")
     if len(jobs) > most:
