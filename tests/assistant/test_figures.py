@@ -15,6 +15,8 @@ import pytest
         ("B 在2021年花了多少钱？", "180（6 次）"),
         ("How much did we spend on compressors?", "2,050 over 4 jobs"),
         ("What is the average cost of a job on Boiler 2?", "211.67 over 3 jobs"),
+        ("How many times did B's coolant leak and how much did it cost?", "60 over 3 jobs"),
+        ("How many times did the fan on B not start?", "not start” on B: 1 job."),
         ("median cost for Boiler 2", "300 over 3 jobs"),
         ("What was the most expensive job?", "1,100"),
         ("Which machine cost the most in 2021?", "highest for 3号泵: 500"),

@@ -46,6 +46,26 @@ def test_a_part_is_not_its_hose_nor_the_place_of_a_belt(ask):
     assert newer.count("about another part") == 2
 
 
+@pytest.mark.parametrize(
+    ("text", "part", "replaced"),
+    [
+        ("swap CYLINDER ARM - LEFT", "left arm cylinder", True),
+        ("renew o-ring slew motor", "slew motor", False),
+        ("renew engine top hose", "engine", False),
+        ("renew boom to stick hose", "boom", False),
+        ("stick cylinder scored, renewed", "stick cylinder", True),
+        ("renew wiper & mirror", "mirror", True),
+        ("renew bolt on door and mirror", "mirror", False),
+        ("renew full set of pads", "pad", True),
+        ("mirror not replaced", "mirror", False),
+        ("更换泵的软管", "pump", False),
+    ],
+)
+def test_what_was_replaced_is_the_part_that_the_order_names(plant, ask, text, part, replaced):
+    plant.remember(text, at="2024-01-01", about="K")
+    assert headline(ask(f"When was the {part} on K last replaced?")).startswith("Last record") is replaced
+
+
 def test_a_pump_whose_seal_was_replaced_was_not_replaced(ask):
     assert ask("When was the feed pump on Boiler 2 last replaced?").text.startswith("No record")
 

@@ -51,6 +51,7 @@ def test_a_reading_quoted_in_an_order_is_never_a_spec(session):
 
 
 def test_an_alarm_gets_the_last_repair_and_the_spec_whatever_the_order_calls_it(session):
+    assert session.ask("EQP-01 alarmed again. How did we fix it last time?").citations[0].ref == "WO-1001"
     answer = session.ask("EQP-01 又报警了，上次怎么处理的？")
     assert (
         "更换 valve" in answer.text and "2025-03-02" in answer.text and "现行标准 EQP-01 气压：350 mTorr" in answer.text
@@ -62,6 +63,7 @@ def test_last_time_is_neither_the_fault_just_reported_nor_a_lots_run(fab, sessio
     fab.remember("Lot-B1 在 ETCH-001 刻蚀：压力 501 mTorr", at="2025-07-01")
     session.ask("ETCH-001 的标准压力")
     assert session.ask("上次怎么处理的").citations[0].ref == "WO-1002"
+    assert session.ask("ETCH-001 今天又报警了，上次是怎么修的").citations[0].ref == "WO-1002"
     session.ask("ETCH-001 又报警了")
     assert session.ask("上次怎么处理的").citations[0].ref == "WO-1002"
 

@@ -77,7 +77,7 @@ def test_what_only_looks_like_a_time_is_none(text):
 def test_two_periods_that_are_compared_stay_two():
     assert (
         days("compare 2009 to 2010")
-        == days("2009 vs 2010")
+        == days("2009 compared to 2010")
         == [("2009-01-01", "2010-01-01"), ("2010-01-01", "2011-01-01")]
     )
 

@@ -67,7 +67,7 @@ _CUES = {
         r"|how long (?:ago|since|has it been(?: since)?)",
         "上一?[次回]|最近的?一[次回条]|最后一?[次回]?|最新|前一次|多久没",
     ),
-    "first": (r"(?:the )?(?:first|earliest|oldest)(?: time| ever)?", "第一[次回]|首次|最早一?次?"),
+    "first": (r"(?:the )?(?:first(?! year| month)|earliest|oldest)(?: time| ever)?", "第一[次回]|首次|最早一?次?"),
     "most": (
         r"(?:the )?(?:most(?! recent)|highest|largest|biggest|greatest|longest|worst|max(?:imum)?|more|higher"
         r"|rank(?:ed|ing)?)"
@@ -137,7 +137,7 @@ _TIME_UNITS = {"年": "year", "月": "month", "季度": "quarter", "annual": "ye
 _RECORD = _RECORDS.replace(" ", r"\ ")
 _BY = re.compile(
     rf"""\b(?P<each>by|per|(?:for\ |in\ )?each|every)\ (?P<a>{ASSET}|[a-z]+(?:\ type\b)?)
-    | \b(?P<b>year|month|quarter|week|annual)ly\b
+    | \b(?P<b>year|month|quarter|week|annual)ly\b | \bfirst\ (?P<g>year|month)\b
     | \b(?:which|what)\ (?:one\ )?(?:of\ (?:the|our)\ )?(?P<c>{ASSET}|(?:year|month|quarter|week)\b)
     | \b(?:which\ (?:[a-z]+\ )?|top\ (?:\w+\ )?|rank\ (?:the\ |all\ )?)(?P<d>{ASSET})
     | (?:每一?|按|各|逐|哪一?)[个台]?(?P<e>{ASSET}|年|月|季度|周)份? | (?P<f>哪一?台|每台)

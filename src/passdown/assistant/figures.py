@@ -78,6 +78,7 @@ def compute(question: Question, scope: Scope, desk: Desk, reply: Reply) -> None:
     counting = "count" in question.cues and bool(
         question.bound or "records" in question.cues or _OCCASIONS.search(question.words)
     )
+    counting = counting and not re.search("how much|多少钱", question.words)  # a sum gives its count too
     bound = question.bound or (("above", 0.0) if column and counting else None)
     if column and bound:
         found.jobs = [job for job in found.jobs if _within(number_in(job[0].meta.get(column)), bound)]
@@ -220,6 +221,8 @@ def _ranking(question: Question, groups: Groups, figure: Figure, subject: str, r
         reply.say(
             extreme, title=figure.title(reply), subject=subject, names=reply.listed(leaders[:_GROUPS]), figure=said
         )
+        if not groups[order[0]] and (busy := next((name for name in order if groups[name]), None)):
+            reply.say("least_of_any", name=busy, figure=figure.said(groups[busy], reply))
         if (other := min(order, key=lambda name: sign * values[name][1])) not in leaders:
             reply.say("other_leader", name=other)
     else:

@@ -4,27 +4,30 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from passdown.assistant.lexicon import MEASURE, STOP, Token
-from passdown.text.stopwords import CHINESE, PARTICLES
+from passdown.assistant.lexicon import MEASURE, STOP, TRAILING, WELL, Token
+from passdown.text.stopwords import CHINESE, ENGLISH, PARTICLES
 
 _ENGLISH_WORDS = """
-    able according across actually ago along already altogether amount amounted anybody anyone anything
-    approximately around average back based bit call called came carried carry cases caused come comes compare
-    compared concerning count current currently data date dated dates day days deal dealt describe detail details
-    develop developed doing done due earlier encounter encountered entries entry event events every everything
-    exactly exist existed experience experienced experiencing explain far figure file find fleet found gave get gets
-    getting give given go goes going gone got handled happen happened happening happens hello help hey hi historical
-    history idea incident incidents including incur incurred info information instance instances involve involved
-    involves involving job jobs keep keeps kind kinds know known lately like list log logged long look looked
-    looking made maintain maintained maintenance make mean means mention mentioned mentioning mentions month months
-    need needed needing needs new next now number occasion occasions occur occurred occurrence occurrences occurring
-    occurs often ok okay one ones order orders over overall past per perform performed period plant pls plus put
-    raised rather really receive received record recorded records regarding related relating remember remind repairs
-    report reported require required requires roughly row rows run say says see seen set show showed site something
-    sort still suffer suffered suffering sum take taken takes tell thanks thing things think ticket tickets time
-    times told took total totals trigger triggered type types undergo underwent use used using value values versus
-    vs want way week weeks went whats whole wise wonder wondering work worked workorder workorders wos wrong year
-    years
+    able according accumulated across actually affected affecting ago along already altogether amount amounted
+    anybody anymore anyone anything approximately around attended average back based besides bit booked calendar
+    call called came carried carry cases caused combined come comes compare compared completed concerning conducted
+    count cumulative curious current currently data date dated dates day days deal dealt describe detail details
+    detected develop developed distinct doing done due earlier encounter encountered entire entries entry event
+    events every everyone everything exactly exist existed experience experienced experiencing explain far figure
+    file find fleet found gave get gets getting give given go goes going gone got handled happen happened happening
+    happens hello help hey hi historical history idea incident incidents including incur incurred individual info
+    information instance instances involve involved involves involving job jobs keep keeps kind kinds know known
+    lately lifetime like list log logged long look looked looking made maintain maintained maintenance make mean
+    means mention mentioned mentioning mentions month months need needed needing needs new next noticed now number
+    observed occasion occasions occur occurred occurrence occurrences occurring occurs often ok okay one ones order
+    orders originally ourselves over overall overview past per perform performed period plant pls plus previously
+    put quick quickly racked raised rather really receive received record recorded records regarding related
+    relating remember remind repairs report reported require required requires roughly row rows run say says see
+    seen separate set show showed single site somebody someone something sort spotted still suffer suffered
+    suffering sum summarise summarize summary take taken takes tell thanks thing things think throughout ticket
+    tickets time times told took total totals trigger triggered type types undergo underwent unique use used using
+    value values versus vs want wanted way week weeks went whats whole wise wonder wondering work worked workorder
+    workorders worth wos wrong year years
 """
 _CHINESE_WORDS = """
     一共 一直 一般 上次 不是 东西 为啥 之前 事件 事情 以前 任何 但是 使用 信息 做过 关于 具体 内容 出了 出现
@@ -34,11 +37,12 @@ _CHINESE_WORDS = """
     需要 麻烦 处理 解决 经过 你好 全部 分钟 小时 类似 同样 刚才 刚刚 一次 今天
 """
 _CHINESE_EDGE = (
-    "分过次做查看给说要想能会该吗哪几多少来去到从对跟比为着得地里上中下出已再才"
+    "叫分过次做查看给说要想能会该吗哪几多少来去到从对跟比为着得地里上中下出已再才"
     "最每各共些啥呗嘛哦嗯将让用按于其此条张台没不时后前年月日天"
 )
 """Characters that are grammar at either end of a word, and may be part of one in its middle."""
 
+_AFTER_A_PART = re.compile(r"side|two|three|four|another|up|out|off|fine|good|near|(?:full )?set of|pair of")
 _ENGLISH = frozenset(_ENGLISH_WORDS.split())
 _CHINESE = re.compile(
     "|".join(sorted({*CHINESE, *_CHINESE_WORDS.split(), *PARTICLES}, key=lambda word: (-len(word), word)))
@@ -56,6 +60,8 @@ def meaningful(tokens: list[Token], folded: str) -> Iterator[Token]:
 
 
 def _is_wording(token: Token) -> bool:
+    if token.role in (TRAILING, WELL) and (token.written in ENGLISH or _AFTER_A_PART.fullmatch(token.written)):
+        return True
     if token.written.isascii():
         return token.role in (STOP, MEASURE) or token.written.partition("'")[0] in _ENGLISH or token.written == "s"
     return token.role in (STOP, MEASURE) or token.written in _CHINESE_EDGE or bool(_CHINESE.fullmatch(token.written))

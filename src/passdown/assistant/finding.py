@@ -198,9 +198,13 @@ def slips_of(word: str, desk: Desk) -> list[str]:
         most = spelling.most_for_a_slip(own)
         if not desk.lexicon.is_listed(word):
             most = desk.count(word, most) if any(counts) else 0
-        held = (slip for slip, count in zip(candidates.values(), counts, strict=True) if count)
-        unlisted = (slip for slip in held if not desk.lexicon.is_listed(slip))
-        desk.slips[word] = [slip for slip in unlisted if 0 < desk.count(slip, most + 1) <= most]
+        held = ((slip, count) for slip, count in zip(candidates.values(), counts, strict=True) if count and most)
+        # The index also counts the replies that quoted a slip, which must not make it a word of its own.
+        desk.slips[word] = [
+            slip
+            for slip, count in held
+            if not desk.lexicon.is_listed(slip) and (count <= most or desk.count(slip, most + 1) <= most)
+        ]
     return desk.slips[word]
 
 

@@ -30,8 +30,8 @@ def last(question: Question, scope: Scope, desk: Desk, reply: Reply, before: dat
         found = (finder := Finder(desk, scope)).find(_READ, wide=True)
     fixing = "fix" in question.cues
     jobs = _with_notes(found, desk, fixing)
-    if fixing and not scope.topic:
-        jobs = [job for job in jobs if is_repair(job[0], desk)] or jobs
+    if not (scope.topic or scope.also):
+        jobs = [job for job in jobs if not (fixing or _is_of_a_lot(job[0], desk)) or is_repair(job[0], desk)] or jobs
     if not jobs:
         nothing(question, scope, found, desk, reply)
         return
@@ -177,6 +177,10 @@ def _with_notes(found: Found, desk: Desk, fixing: bool) -> list[Job]:
     recent = desk.now - desk.parts.settings.focus
     notes = [(note,) for note in found.notes if _has_fix(note, desk) or (note.at < recent and not fixing)]
     return sorted([*found.jobs, *notes], key=lambda job: (job[0].dated, job[0].at), reverse=True)
+
+
+def _is_of_a_lot(memory: Memory, desk: Desk) -> bool:
+    return any(desk.kind_of(name) in desk.lexicon.batches for name in memory.about)
 
 
 def _actions(memory: Memory, desk: Desk) -> set[str]:

@@ -19,6 +19,7 @@ _PREPOSITION = re.compile(
 )
 _CONJUNCTIONS = ("and", "&", "+", "以及")
 _SEEKING = ("for", "whether", "if", "否", "无")
+_PARTICIPLE = re.compile(r"[a-z]{3,}[^e]ed")
 _PLURAL = re.compile(r"[a-rt-z]s$")
 _PAUSE = re.compile(r"[(\[@>:~-]")
 _GAP = Token(",", STOP, "at", 0, 0, ",")
@@ -42,6 +43,8 @@ class Statement:
         """The words that name the part which the action or fault at this place befell. The last says what it is."""
         before, after = self.tokens[:at], self.tokens[at + 1 :]
         subject = first_name(before, lexicon)
+        if after and after[0].word in lexicon.pieces and not self.tokens[at].written.endswith("ing"):
+            return first_name(after, lexicon)  # motor blown hose
         if self.tokens[at].role == FAULT and before and before[-1].role in (THING, CODE, SIDE) and subject:
             return subject
         if after and after[0].written in ("of", "to") and not subject:
@@ -61,6 +64,10 @@ def first_name(tokens: tuple[Token, ...], lexicon: Lexicon, *, direct: bool = Fa
     """The first run of words that names a part. With `direct`, none if a preposition comes before it."""
     found: list[Token] = []
     for token in tokens:
+        if token.word in lexicon.assemblies and found and found[-1].word in lexicon.pieces:  # cylinder boom
+            break
+        if found and _PARTICIPLE.fullmatch(token.written) and token.role == THING:  # cylinder scored
+            break
         if token.role == THING and (len(token.written) > 1 or not token.written.isascii()):
             found.append(token)
             if _PLURAL.search(token.written) and token.word in lexicon.pieces:  # o-rings boom cylinder
@@ -69,10 +76,8 @@ def first_name(tokens: tuple[Token, ...], lexicon: Lexicon, *, direct: bool = Fa
             continue
         elif (found and not _is_inside_a_name(token, lexicon)) or (direct and _PREPOSITION.fullmatch(token.written)):
             break
-    if found and found[-1].word in lexicon.assemblies:
-        piece = next((token for token in found[:-1] if token.word in lexicon.pieces), None)
-        return [token for token in found if token is not piece] + ([piece] if piece else [])
-    return found
+    pieces = [at for at, token in enumerate(found[:-1]) if token.word in lexicon.pieces]
+    return found[: pieces[0] + 1] if pieces and found[-1].word in lexicon.assemblies else found  # o-ring slew motor
 
 
 def _is_inside_a_name(token: Token, lexicon: Lexicon) -> bool:

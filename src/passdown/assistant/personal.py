@@ -16,7 +16,9 @@ from passdown.text.periods import Period
 from passdown.text.sentences import is_question
 
 _MOST_SHOWN, _MOST_READ = 20, 2000
-_WHOLE_CARD = re.compile(r"who am i|about me|my (?:profile|card|details)|我是谁|我的(?:个人)?(?:资料|信息|档案|名片)")
+_WHOLE_CARD = re.compile(
+    r"who am i|about me|my (?:profile|card|details)|我是谁|我的(?:个人)?(?:资料|工号|信息|档案|名片)"
+)
 _TELLS_OWN = re.compile(
     r"(?:my|我的?) ?(?P<attribute>[^,.。]{1,30}?)(?: is(?: now)? |是|改成了?|改为|换成了?|为"
     r"|: ?)(?P<value>[^,;。!?]{1,100}?)[.。!]?|我叫(?P<name>\w{1,20})。?",

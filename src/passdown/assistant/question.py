@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from passdown.assistant import cues, names
 from passdown.assistant.lexicon import ACTION, FAULT, MEASURE, Lexicon
@@ -44,6 +44,9 @@ _TELLS = re.compile(
     r"\b(?:i|we|is|are|was|were|has|have|had|been|will|again|just|now|reads)\b"
     r"|[了已又是]|正在|完成|发现|决定|我(?!的|们的)[^电手邮名默]"
 )
+# In "it alarmed again today; what did we do last time?", today is when it alarmed and not where to look.
+_TOLD_OF_NOW = re.compile(r"\bagain\b|又|再次|¶[^,.;。]*[,.;。].*(?:last|usual|上次|上回|以前|一般|通常)")
+_JUST_NOW = timedelta(days=2)
 _ONLY_ASKS = {"count", "average", "median", "common", "usual", "interval", "difference", "fix", "elliptical", "share"}
 _NOT_WORDING = {"changes", "records"}
 """Cues whose words may also be the topic: "oil changes", "not working"."""
@@ -118,6 +121,8 @@ def parse(text: str, now: datetime, vocabulary: Vocabulary, lexicon: Lexicon, kn
         intent: str | None = "statement"
     else:
         intent = _intent(cued, flags, by, bool(bound))
+    if intent in ("last", "usual", "how") and _TOLD_OF_NOW.search(cued):
+        times = [each for each in times if not (each.start and now - each.start < _JUST_NOW)]
     distinct = tuple({each.name.casefold(): each for each in named}.values())[:_MOST_NAMES]
     return Question(
         text,
@@ -202,7 +207,7 @@ def _intent(cued: str, flags: set[str], by: str | None, bounded: bool) -> str | 
         ("figure", flags & {"total", "compare"} or ("each" in flags and grouped) or by == "asset"),
         ("last", "fix" in flags),
         ("how", "how" in flags),
-        ("list", "list" in flags or bounded),
+        ("list", ("list" in flags and "standard" not in flags) or bounded),
         ("last", flags & {"when", "why"} or re.match(r"(?:has|have|did|was there|were there|any)\b", cued)),
     )
     return next((intent for intent, holds in rules if holds), None)

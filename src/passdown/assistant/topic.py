@@ -122,6 +122,12 @@ class Topic:
         verdicts = {self._in(statement, said, terms, lexicon) for statement in said}
         return next(verdict for verdict in Verdict if verdict in verdicts)
 
+    def _names(self, head: Term, name: list[Token]) -> bool:
+        """Whether a part's name ends in the head, or has just the topic's words in a catalogue's order."""
+        things = self.having(THING)
+        same_words = len(name) == len(things) > 1 and all(any(map(term.is_, name)) for term in things)
+        return head.ends(name) or (same_words and head.is_(name[0]))
+
     def _is_unspecific(
         self, said: tuple[Statement, ...], terms: list[Term], missing: list[Term], lexicon: Lexicon
     ) -> bool:
@@ -154,7 +160,7 @@ class Topic:
                 return Verdict.SOUGHT
             of_a_whole = all(token.name in lexicon.whole for token in term.tokens) and (term in actions or not actions)
             head = self.head if of_a_whole and self.head in terms else None
-            if head and not any(head.ends(statement.part_of(at, lexicon)) for at in places):
+            if head and not any(self._names(head, statement.part_of(at, lexicon)) for at in places):
                 return Verdict.OTHER_PART
         return Verdict.MATCH
 

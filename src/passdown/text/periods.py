@@ -25,7 +25,7 @@ _TRAILING = re.compile(
 )
 _TO = re.compile(r"\s*(?:to|until|till|through|thru|[-~—]|到|至)\s*(?:the\s+)?")
 _AND = re.compile(r"\s*(?:and|和|与)\s*(?:the\s+)?")
-_LISTED = re.compile(r"\s*(?:and|or|vs\.?|versus|than|with|to|[,、和与比]|还是)\s*(?:in\s+)?")
+_LISTED = re.compile(r"\s*(?:and|or|vs\.?|versus|than|against|(?:compared )?(?:with|to)|[,、和与比]|还是)\s*(?:in\s+)?")
 _SAME_LENGTH = {
     **{code: code + 32 for code in range(0x41, 0x5B)},
     **{code: ord(chr(code - 0xFEE0).lower()) for code in range(0xFF01, 0xFF5F)},
