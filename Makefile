@@ -3,7 +3,7 @@ PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: demo test lint wheel lock
+.PHONY: demo test lint bench wheel lock
 
 demo: .venv/has-passdown
 	$(BIN)/passdown demo
@@ -16,6 +16,13 @@ lint: .venv/has-tools
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/has-tools
+	$(if $(DATA),,$(error Say where the public data sets are: make bench DATA=folder; see docs/benchmarks.md))
+	$(BIN)/python -m benchmarks.quality "$(DATA)"
+	$(BIN)/python -m benchmarks.speed "$(DATA)"
+	PASSDOWN_POSTGRES_BIN="$$(sh .ci/postgres)" $(BIN)/python -m benchmarks.durability
+	PASSDOWN_POSTGRES_BIN="$$(sh .ci/postgres)" $(BIN)/python -m benchmarks.commits
 
 wheel: .venv/has-tools
 	$(BIN)/python -m build --wheel

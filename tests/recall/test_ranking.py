@@ -83,8 +83,17 @@ def test_a_typo_is_forgiven_in_the_query_and_in_the_store(mem):
 
 @pytest.mark.parametrize(
     ("query", "other"),
-    [("clamp", "CLAM"), ("clam", "CLAMP"), ("LH", "RH"), ("left", "lift"), ("valve", "value"), ("filter", "fitter")]
-    + [("12345", "12354"), ("PUMP-104", "PUMP-140"), ("right", "RH120C")],
+    [
+        ("clamp", "CLAM"),
+        ("clam", "CLAMP"),
+        ("LH", "RH"),
+        ("left", "lift"),
+        ("valve", "value"),
+        ("filter", "fitter"),
+        ("12345", "12354"),
+        ("PUMP-104", "PUMP-140"),
+        ("right", "RH120C"),
+    ],
 )
 def test_a_side_a_number_an_id_or_another_word_is_never_a_typo(mem, query, other):
     mem.remember(other)

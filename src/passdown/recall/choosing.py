@@ -23,6 +23,8 @@ Candidates = Callable[[int], tuple[list[Ranked], bool]]
 
 _LITERAL_SCAN = 5000
 """How many of the newest memories are read for a query that has no indexed word, such as `%`."""
+_TURNS = 16
+"""About how many candidates one thread puts ahead of the next thread's best."""
 _SEEDS, _LINKS, _HUB = 3, 8, 50
 """The second hop starts from so many hits, follows so many entities, and none that has more memories than this."""
 
@@ -64,7 +66,10 @@ def newest(reading: Reading, needs: Iterable[Need] = (), period: tuple[int, int]
 
 
 def by_relevance(reading: Reading, query: Query, vocabulary: Vocabulary, k: int, by: str) -> Chosen:
-    chosen = take(reading, lambda wanted: ranking.rank(reading.view, query, reading.sieve, wanted), k, by)
+    each = _TURNS if by == "thread" else 2
+    chosen = take(
+        reading, lambda wanted: ranking.rank(reading.view, query, reading.sieve, wanted, each * wanted), k, by
+    )
     if len(chosen) < k and query.periods and not query.entities and not query.timeless_needs:
         then = take(reading, newest(reading, (), query.periods[0]), k, by)
         chosen = _joined(chosen, _scored(reading, query, then), by)

@@ -14,7 +14,7 @@ from passdown.text import periods, typos
 from passdown.text.folding import CJK, fold, key, narrow
 from passdown.text.stopwords import ASKS_WHEN, FRAMING, RECENCY
 from passdown.text.times import EARLIEST, LATEST
-from passdown.text.vocabulary import Concept, Form, form_of
+from passdown.text.vocabulary import Concept, Form
 
 _CHINESE = re.compile(f"[{CJK}]{{2,}}")
 _SHORTEST_REF = 3  # a shorter code in a query is a quantity more often than a ref
@@ -102,7 +102,6 @@ class Query:
         return [name for name in names if name in folded and re.search(f"(?<![a-z]){re.escape(name)}(?![a-z])", folded)]
 
     def _word_clauses(self, folded: str) -> Iterator[Clause]:
-        voices = {term for name in self.speakers for term in form_of(name)}
         inside: dict[int, Concept] = {}
         for concept in self._concepts:
             forms = dict.fromkeys(self._slips.get(concept.forms, ()), WORDS.typo)
@@ -117,8 +116,10 @@ class Query:
                 if frequency := self._view.frequency(ref):
                     yield Clause(((ref, 2 * self._view.idf(frequency)),), flat=True)
             else:
-                weight = WORDS.speaker if concept.name in voices else WORDS.framing if concept.name in FRAMING else 1.0
-                yield from self._clause(forms, weight)
+                voice = any(concept.written in (name, f"{name}'s", *name.split()) for name in self.speakers)
+                yield from self._clause(
+                    forms, WORDS.speaker if voice else WORDS.framing if concept.name in FRAMING else 1
+                )
         for run in _CHINESE.finditer(folded) if inside else ():
             for at in range(run.start(), run.end() - 1):
                 left, right = inside.get(at), inside.get(at + 1)

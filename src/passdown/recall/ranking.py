@@ -1,6 +1,9 @@
 """Gathering candidates from the index, and putting them in order."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from itertools import chain, repeat
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +14,7 @@ from passdown.recall.query import Query, weight_of
 from passdown.recall.search import Clause, Scored, Sieve
 from passdown.recall.signals import Asked, Numbers, Pool
 from passdown.recall.view import View, needing, within
-from passdown.recall.weights import SIGNALS
+from passdown.recall.weights import NAMED, SIGNALS
 
 PARTS = ("lexical", "entity", "hop", "time")
 
@@ -39,11 +42,12 @@ class Weighed(NamedTuple):
     claim: "np.typing.NDArray[np.bool_]"
 
 
-def rank(view: View, query: Query, sieve: Sieve, wanted: int) -> tuple[list[Ranked], bool]:
-    """The best candidates in order, and whether they are all that there are."""
-    found, complete = gather(view, query, sieve, max(wanted, _FEWEST))
-    ranked = order(weigh(view, query, found, passages(view, query, sieve, found, max(wanted, _FEWEST))), 8 * wanted + 8)
-    return ranked, complete and len(ranked) < 8 * wanted + 8
+def rank(view: View, query: Query, sieve: Sieve, wanted: int, most: int) -> tuple[list[Ranked], bool]:
+    """At most so many of the best candidates in order, and whether they are all that there are."""
+    wanted = max(wanted, _FEWEST)
+    found, complete = gather(view, query, sieve, wanted)
+    ranked = order(weigh(view, query, found, passages(view, query, sieve, found, wanted)), most)
+    return ranked, complete and len(ranked) < most
 
 
 def gather(view: View, query: Query, sieve: Sieve, wanted: int) -> tuple[list[Scored], bool]:
@@ -59,6 +63,8 @@ def gather(view: View, query: Query, sieve: Sieve, wanted: int) -> tuple[list[Sc
     narrower = [within(sieve, "at", first, last + _SLACK) for first, last in query.periods[:_MOST_PERIODS]]
     if len(query.speakers) == 1:
         narrower.append(needing(sieve, [((documents.SPEAKER + query.speakers[0],),)]))
+    if sum(traits.shape & documents.IS_HEARSAY for _, traits in found) > limit - wanted:  # echoes crowd nothing out
+        narrower.append(replace(sieve, without=(*sieve.without, documents.HEARSAY)))
     return [scored for each in narrower for scored in view.best(query.clauses, each, wanted)] + found, False
 
 
@@ -77,18 +83,18 @@ def passages(view: View, query: Query, sieve: Sieve, found: list[Scored], wanted
         for bit, clause in enumerate(_heaviest(query))
     ]
     inside = needing(sieve, [tuple((tag,) for tag in tags)])
-    return view.best([*bits, Clause((((documents.EVERY,), 0.5),), flat=True)], inside, len(tags) << PASSAGE_BITS)
+    return view.best(bits, replace(inside, unmatched=True), len(tags) << PASSAGE_BITS)
 
 
 def weigh(view: View, query: Query, found: list[Scored], around: list[Scored]) -> Weighed:
     scores = {traits: score for score, traits in found}
     bits = {traits: score for score, traits in around}
-    candidates = sorted(scores | bits, key=lambda traits: traits.place)
+    candidates = sorted(scores | bits, key=attrgetter("place"))
     if not candidates:
         return Weighed([], np.zeros(0), {}, 1.0, np.zeros(0, bool))
-    _, _, at, place, shape = np.array(candidates, np.int64).T
-    steps, words = np.divmod(np.array([scores.get(traits, 0.0) for traits in candidates]), query.step)
-    has = np.array([bits.get(traits, -1) for traits in candidates]).astype(np.int64)
+    _, _, at, place, shape = np.fromiter(chain.from_iterable(candidates), np.int64).reshape(len(candidates), -1).T
+    steps, words = np.divmod(np.fromiter(map(scores.get, candidates, repeat(0.0)), float), query.step)
+    has = np.fromiter(map(bits.get, candidates, repeat(-1.0)), float).astype(np.int64)
     speaker = documents.code(query.speakers[0], documents.SPEAKER_BITS) if len(query.speakers) == 1 else -1
     weights = np.array([weight_of(clause) for clause in _heaviest(query)])
     asked = Asked(weights, view.average_length(), speaker, query.periods, query.asks_when)
@@ -103,16 +109,14 @@ def order(weighed: Weighed, most: int | None = None) -> list[Ranked]:
         part, weight = SIGNALS[name]
         parts[part] += weight * values
     table = np.array(list(parts.values())) * weighed.scale
-    total, named = table.sum(axis=0).round(4).tolist(), weighed.named.tolist()
-    candidates = weighed.candidates
-    places = sorted(
-        np.flatnonzero(weighed.claim).tolist(),
-        key=lambda at: (named[at], total[at], candidates[at].at, candidates[at].number),
-        reverse=True,
-    )[:most]
-    return [
-        Ranked(candidates[at], named[at], tuple(row)) for at, row in zip(places, table.T[places].tolist(), strict=True)
-    ]
+    candidates, total = weighed.candidates, table.sum(axis=0).round(4)
+    claimed = np.flatnonzero(weighed.claim)
+    if most is not None and len(claimed) > most:  # no need to break the ties of those that are far behind
+        rough = (total + weighed.named * NAMED)[claimed]
+        claimed = claimed[rough >= np.partition(rough, -most)[-most]]
+    rows = zip(weighed.named[claimed].tolist(), total[claimed].tolist(), claimed.tolist(), strict=True)
+    best = sorted(rows, key=lambda row: (row[:2], candidates[row[2]].at, candidates[row[2]].number), reverse=True)
+    return [Ranked(candidates[at], named, tuple(table[:, at].tolist())) for named, _, at in best[:most]]
 
 
 def _heaviest(query: Query) -> list[Clause]:

@@ -103,10 +103,17 @@ class Sealed:
 
     def best(self, clauses: list[Clause], sieve: Sieve, limit: int, average_length: float) -> list[Scored]:
         scoring = [(Occur.Should, query) for clause in clauses if (query := self._scoring(clause)) is not None]
-        if not scoring:
+        if not (scoring or sieve.unmatched):
             return []
-        query = Query.boolean_query(scoring)
-        if conditions := self._conditions(sieve):
+        query, conditions = Query.boolean_query(scoring), self._conditions(sieve)
+        if sieve.unmatched:
+            every = (
+                []
+                if any(occur == Occur.Must for occur, _ in conditions)
+                else [(Occur.Must, _nothing_for(_term(EVERY)))]
+            )
+            query = Query.boolean_query([*scoring, *conditions, *every])
+        elif conditions:
             query = Query.boolean_query([(Occur.Must, query), *conditions])
         hits = self._searcher.search(query, self._capped(limit), count=False).hits
         return list(zip((score for score, _ in hits), self._traits(hits), strict=True))
@@ -149,7 +156,7 @@ class Sealed:
 
     def _conditions(self, sieve: Sieve) -> list[tuple[Occur, Query]]:
         """Only those that can exclude something: a query without conditions skips most of its postings."""
-        musts = [self._need(need) for need in sieve.needs if not self._always(need)]
+        musts = [self._need(need) for need in sieve.needs if not (need and self._always(need))]
         musts += [_range(name, *bounds) for name, bounds in sieve.ranges.items()]
         nots = [_term(tag) for tag in sieve.without if self.frequency(tag)]
         if self.frequency(PRIVATE):
@@ -158,13 +165,13 @@ class Sealed:
             nots.append(_term(RETIRED).and_must_match(_range("until", -(2**63), sieve.standing_at)))
         for tag, holder in sieve.holders.items():
             nots.append(_term(tag).and_must_not_match(Query.term_query(SCHEMA, "number", holder)))
-        return [(Occur.Must, Query.const_score_query(must, 0.0)) for must in musts] + [(Occur.MustNot, n) for n in nots]
+        return [(Occur.Must, _nothing_for(must)) for must in musts] + [(Occur.MustNot, n) for n in nots]
 
     def _always(self, need: Need) -> bool:
-        return any(len(form) == 1 and self.frequency(form[0]) == self.size() for form in need)
+        return len(need) == len(need[0]) == 1 and self.frequency(need[0][0]) == self.size()
 
     def _need(self, need: Need) -> Query:
-        forms = [(Occur.Should, _all(form)) for form in need if self._has(form)]
+        forms = [(Occur.Should, _all(form)) for form in need]
         return Query.boolean_query(forms) if forms else Query.empty_query()
 
 
@@ -178,6 +185,10 @@ def _term(term: str) -> Query:
 
 def _all(form: Form) -> Query:
     return _term(form[0]) if len(form) == 1 else Query.boolean_query([(Occur.Must, _term(term)) for term in form])
+
+
+def _nothing_for(query: Query) -> Query:
+    return Query.const_score_query(query, 0.0)
 
 
 def _range(name: str, low: int, high: int) -> Query:

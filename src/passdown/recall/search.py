@@ -38,6 +38,8 @@ class Sieve:
     """Leave out what had been retired by then."""
     holders: Mapping[str, int] = field(default_factory=dict)
     """Of the documents with one of these claim tags, only the one with this number counts."""
+    unmatched: bool = False
+    """Whether a document that passes counts even if no clause matches it."""
 
 
 class Part(Protocol):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from passdown.recall import documents
 from passdown.recall.documents import FLAG_BITS, PASSAGE_BITS, POSITION_BITS, SPEAKER_BITS
 from passdown.recall.search import K1, B
+from passdown.recall.weights import HEARSAY
 
 Numbers = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -58,7 +59,6 @@ def signals(pool: Pool, asked: Asked) -> tuple[dict[str, Numbers], float, NDArra
         "coverage": coverage,
         # The manner of a turn counts for or against it; a memory outside any thread is taken as average.
         "length": (np.log1p(np.minimum(length, _LONG)) - np.log(2)) * threaded,
-        "hearsay": words * _flag(flags, documents.IS_HEARSAY),
         "question": _flag(flags, documents.ASKS),
         "first_hand": _flag(flags, documents.FIRST_HAND),
         "opening": threaded / (1.0 + pool.place % (1 << POSITION_BITS)),
@@ -78,6 +78,9 @@ def signals(pool: Pool, asked: Asked) -> tuple[dict[str, Numbers], float, NDArra
         found["period"] = _within(pool.at, asked.periods, 0, 0)
         found["near_period"] = _within(pool.at, asked.periods, _BEFORE, _AFTER)
         claim |= (found["near_period"] > 0) & (found["passage"] > 0)
+    if (hearsay := _flag(flags, documents.IS_HEARSAY)).any():
+        credit = 1 - hearsay * (1 - HEARSAY)
+        found = {name: values * credit for name, values in found.items()}
     return found, scale, claim
 
 
@@ -102,7 +105,7 @@ def _from_thread(pool: Pool, own: dict[str, Numbers], held: Numbers, once: Numbe
         "reply": around[1] * own["question"][beside[1]],
         "window": np.maximum(window, words),
         "passage": np.where(pool.has >= 0, together[member], words),
-        "passage_best": np.maximum.reduceat(words, starts)[member],
+        "passage_best": np.maximum(np.maximum.reduceat(words, starts)[member], around.max(axis=0)),
     }
 
 

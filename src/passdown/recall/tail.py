@@ -57,7 +57,10 @@ class Tail:
                     best[number] = max(score, best.get(number, 0.0))
             for number, score in best.items():
                 scores[number] += score
-        passed = ((scores[traits.number], traits) for traits in self._passing(scores, sieve))
+        passed = (
+            (scores[traits.number], traits)
+            for traits in self._passing(self._documents if sieve.unmatched else scores, sieve)
+        )
         return heapq.nlargest(limit, passed, key=itemgetter(0))
 
     def ordered(self, by: str, sieve: Sieve, limit: int, *, descending: bool) -> list[Traits]:

@@ -9,7 +9,7 @@ class WordWeights:
 
     synonym: float = 0.9
     typo: float = 0.6
-    speaker: float = 0.05
+    speaker: float = 0.005
     """A speaker's name as a word: it mostly appears where the other person addresses them."""
     framing: float = 0.4
     character: float = 0.3
@@ -20,6 +20,9 @@ class WordWeights:
 
 WORDS = WordWeights()
 
+HEARSAY = 0.65
+"""What is left of the score of a question or a model's reply."""
+
 REAL_MATCH = 0.62
 """The share of a query that the best memory must hold for `order="latest"` to return anything."""
 
@@ -27,7 +30,6 @@ SIGNALS: dict[str, tuple[str, float]] = {
     "words": ("lexical", 0.3),
     "coverage": ("lexical", 0.75),
     "length": ("lexical", 0.2),
-    "hearsay": ("lexical", -0.7),
     "question": ("lexical", -0.15),
     "first_hand": ("lexical", 0.15),
     "opening": ("lexical", 0.5),

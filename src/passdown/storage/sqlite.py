@@ -52,7 +52,9 @@ class SQLite(Backend):
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self.name, timeout=self._wait, isolation_level=None, check_same_thread=False)
         try:
-            connection.executescript("PRAGMA synchronous=FULL; PRAGMA journal_size_limit=67108864;")
+            connection.executescript(
+                "PRAGMA synchronous=FULL; PRAGMA cache_size=-32000; PRAGMA journal_size_limit=67108864;"
+            )
         except sqlite3.Error:
             connection.close()
             raise

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from passdown.errors import InvalidInput
@@ -51,7 +52,7 @@ class Calendar:
         return self._stored(when, time.max.replace(fold=1), what)
 
     def show(self, stored: int) -> datetime:
-        return (_EPOCH + stored * _MICROSECOND).astimezone(self.zone)
+        return _shown(stored, self.zone)
 
     def _stored(self, when: When, time_of_day: time, what: str) -> int:
         if isinstance(when, str):
@@ -66,6 +67,11 @@ class Calendar:
         if not isinstance(stored, int):  # pandas' NaT is a datetime
             raise InvalidInput(f"{what} is not a time: {when!r}")
         return min(max(stored, EARLIEST), LATEST)
+
+
+@lru_cache(maxsize=256)  # the rows of a batch share their times
+def _shown(stored: int, zone: tzinfo) -> datetime:
+    return (_EPOCH + stored * _MICROSECOND).astimezone(zone)
 
 
 def _parse(text: str, what: str) -> date:
