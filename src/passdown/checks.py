@@ -60,7 +60,7 @@ def one_of(value: object, choices: Collection[str], what: str) -> str:
 
 
 def whole_number(value: object, what: str, least: int = 0) -> int:
-    if isinstance(value, bool) or not isinstance(value, int) or value < least:
+    if isinstance(value, bool) or not isinstance(value, int) or not least <= value < 2**62:
         raise InvalidInput(f"{what} must be a whole number, {least} or more; got {value!r:.60}")
     return value
 

@@ -1,4 +1,4 @@
-"""Writing a file so that it appears whole or not at all."""
+"""A caller's paths, and writing a file so that it appears whole or not at all."""
 
 import os
 import tempfile
@@ -6,7 +6,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from passdown import checks
 from passdown.errors import InvalidInput, Unavailable
+
+
+def path(given: object, what: str) -> Path:
+    """The full path, with `~` and links resolved. It need not exist, but could."""
+    if not isinstance(given, str | os.PathLike):
+        raise InvalidInput(f"{what} must be a path, not {type(given).__name__}")
+    try:
+        found = Path(checks.text(os.fspath(given), what)).expanduser()
+        found.exists()
+        return found if found.is_fifo() or found.is_char_device() else found.resolve()
+    except (OSError, RuntimeError) as error:
+        raise InvalidInput(f"cannot use {os.fspath(given):.200}: {getattr(error, 'strerror', error)}") from None
 
 
 @contextmanager

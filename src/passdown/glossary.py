@@ -2,7 +2,8 @@
 
 import json
 import logging
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -14,6 +15,7 @@ from passdown import checks, packs
 from passdown.errors import Conflict, InvalidInput, NotFound
 from passdown.ledger.chain import Change, Head
 from passdown.ledger.log import Log, in_order
+from passdown.ledger.redaction import Doomed
 from passdown.ledger.transfer import SET_UP
 from passdown.storage.database import mine
 from passdown.storage.tables import declarations, erasures
@@ -112,13 +114,14 @@ class Glossary:
                 raise NotFound(f"{word} is in none of this store's synonyms; a pack's are changed in the pack")
             self._declare("synonyms", dict.fromkeys(map(_group_name, groups)), author)
 
-    def erasable(self, user: str | None, ids: Collection[str]) -> list[int]:
+    def erasable(self, doomed: Doomed) -> list[int]:
         """The events of the aliases that ever stood for a user, which are the user's names."""
         with self._log.database.read() as transaction:
             rows = [(row, json.loads(row.value)) for row in in_order(transaction, declarations) if row.topic == "alias"]
         theirs, found = set(), []
         for row, value in rows:
-            if user in (value or ()) or (value is None and row.name in theirs):
+            if doomed.user in (value or ()) or (value is None and row.name in theirs):
+                doomed.aliases.update(value or ())
                 found.append(row.seq)
                 theirs.add(row.name)
             else:
@@ -136,11 +139,15 @@ class Glossary:
         found: dict[str, dict[str, Any]] = {"store": {}, "alias": {}, "synonyms": {}}
         with self._log.database.read() as transaction:
             for row in in_order(transaction, declarations):
-                found.setdefault(row.topic, {})[row.name] = json.loads(row.value)
+                with suppress(ValueError, TypeError):  # tampered with: the store must open for `verify` to say so
+                    found.setdefault(row.topic, {})[row.name] = json.loads(row.value)
         return {topic: {name: value for name, value in values.items() if value} for topic, values in found.items()}
 
     def _set_up_changes(self, timezone: str | None, pack: packs.Pack | None) -> list[Change]:
-        saved = self._declared()["store"]
+        with self._log.database.read():
+            saved, begun = self._declared()["store"], self._log.head().seq
+        if begun and not saved.keys() >= {"pack", "timezone"}:
+            return []
         if pack is None:
             pack = _saved_pack(saved["pack"])[0] if "pack" in saved else packs.load("general")
         # A folder's contents are saved too, for the day when the store is opened where the folder is not.

@@ -16,7 +16,6 @@ from passdown.recall.recall import Recall
 from passdown.records import Fact
 from passdown.settings import Settings
 from passdown.storage.database import Database
-from passdown.text.folding import key
 from passdown.text.times import Calendar, zone_named
 
 
@@ -42,12 +41,15 @@ class Parts:
 
         @cache
         def is_person(subject: str) -> bool:
-            return language.vocabulary.kind_of(subject) == "person" or self.memories.has_user(subject)
+            kind = language.vocabulary.kind_of(subject)
+            if kind == "person" or self.memories.has_user(subject):
+                return True
+            return kind in (None, "id") and any(map(language.pack.is_personal, self.facts.attributes(subject)))
 
         return access.mask(
             access.Principal(user),
             facts,
-            lambda fact: key(fact.attribute) in language.pack.personal_attributes or is_person(fact.subject),
+            lambda fact: language.pack.is_personal(fact.attribute) or is_person(fact.subject),
         )
 
     def close(self) -> None:

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import date, datetime
 from typing import Any, Self, TypedDict
 
+from passdown import checks
+from passdown.errors import InvalidInput
+
 When = datetime | date | str
 """A time as callers give it."""
 
@@ -24,9 +27,16 @@ class Location:
     section: str | None = None
     sheet: str | None = None
 
-    def stored(self) -> dict[str, Any]:
-        """The fields that have a value."""
-        return {name: value for name in self.__match_args__ if (value := getattr(self, name)) is not None}
+    @staticmethod
+    def stored(given: object) -> dict[str, Any]:
+        """The fields of a caller's location that have a value."""
+        if not isinstance(given, Location):
+            raise InvalidInput(f"location must be a Location, not {type(given).__name__}")
+        found: dict[str, Any] = {
+            name: value for name in given.__match_args__ if (value := getattr(given, name)) is not None
+        }
+        checks.json_text(found, "location")
+        return found
 
     def __str__(self) -> str:
         return (
@@ -89,7 +99,7 @@ class Memory:
     evidence: bool = True
     """False for what may be recalled but proves nothing: a question, or a model's own words."""
     derived_from: tuple[str, ...] = ()
-    """IDs of the memories that it quotes. Erasing one of them erases this too."""
+    """IDs of the memories that it quotes, and marks for the facts. Erasing one of them erases this too."""
     location: Location | None = None
 
 

@@ -33,5 +33,7 @@ class Settings:
             raise InvalidInput(f"focus must be a timedelta, zero or more; got {self.focus!r}")
         if not isinstance(self.wait, int | float) or not 0 < self.wait <= 86_400:
             raise InvalidInput(f"wait must be a number of seconds, above 0 and up to a day; got {self.wait!r}")
+        if not isinstance(self.index_folder, str | Path | None):
+            raise InvalidInput(f"index_folder must be a path, not {type(self.index_folder).__name__}")
         if self.count_tokens is not None and not callable(self.count_tokens):
             raise InvalidInput("count_tokens must be a function from a string to its number of tokens")

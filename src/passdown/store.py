@@ -4,11 +4,10 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TextIO, Unpack
+from typing import IO, TYPE_CHECKING, Any, Self, TextIO, Unpack
 
-from passdown import checks, packs
-from passdown.errors import InvalidInput
+from passdown import checks, files, packs
+from passdown.errors import InvalidInput, NotFound
 from passdown.ledger import transfer
 from passdown.ledger.chain import Head
 from passdown.ledger.ledger import Ledger
@@ -21,6 +20,7 @@ from passdown.operating.health import Health
 from passdown.parts import Parts
 from passdown.records import FilterArguments, Hit, Memory, When
 from passdown.settings import Settings
+from passdown.storage.backends import exists
 from passdown.text.times import zone_named
 
 if TYPE_CHECKING:
@@ -39,8 +39,9 @@ def open(
     pack: str | os.PathLike[str] | None = None,
     settings: Settings | None = None,
     clock: Callable[[], datetime] | None = None,
+    create: bool = True,
 ) -> "Store":
-    """Open a store, creating it if need be.
+    """Open a store. One that is not there is created, or with `create=False` raises `NotFound`.
 
     `target` is a path, ":memory:" or a postgresql:// URL. `pack` is a name or a folder; the store remembers it, and
     a new store without one gets "general". `clock` returns the time, with a zone.
@@ -50,9 +51,15 @@ def open(
         raise InvalidInput(f"settings must be a passdown.Settings, not {type(settings).__name__}")
     settings = settings or Settings()
     timezone = settings.timezone and str(zone_named(settings.timezone))
-    chosen = None if pack is None else packs.load(pack if isinstance(pack, str) else Path(pack))
+    chosen = None if pack is None else packs.load(pack if isinstance(pack, str) else files.path(pack, "pack"))
+    if not (clock is None or callable(clock)):
+        raise InvalidInput(f"clock must be a function that returns the time, not {type(clock).__name__}")
+    if not (create or exists(target)):
+        raise NotFound(f"there is no store at {target}")
     parts = Parts(target, tenant, settings, clock or (lambda: datetime.now(UTC)))
     try:
+        if not (create or parts.log.head().seq):
+            raise NotFound(f"{parts.database.name} has no tenant {tenant}")
         parts.glossary.set_up(timezone, chosen)
         erasure.resume(parts)
     except BaseException:
@@ -150,8 +157,7 @@ class Store:
 
     def sync(self) -> None:
         """Finish indexing now, rather than at the next recall."""
-        with self._parts.index.view():
-            pass
+        self._parts.index.sync()
 
     def reindex(self) -> None:
         """Rebuild the index from the database, giving back the space of what was replaced."""
@@ -239,12 +245,12 @@ class Store:
 
     def backup(self, path: str | os.PathLike[str]) -> Backup:
         """Copy the live store to a new SQLite file, which opens as a store. From PostgreSQL, only this tenant."""
-        return backup.write(self._parts, Path(path))
+        return backup.write(self._parts, files.path(path, "the backup"))
 
     def export(self, to: str | os.PathLike[str] | TextIO) -> Head:
         """Write this tenant's ledger as JSON Lines, to a path or an open file."""
         return transfer.export(self._parts.log, to)
 
-    def restore(self, source: str | os.PathLike[str] | TextIO) -> Head:
+    def restore(self, source: str | os.PathLike[str] | IO[Any]) -> Head:
         """Replay an export into this tenant, which must hold no records. The head comes out unchanged."""
         return transfer.restore(self._parts.log, source)

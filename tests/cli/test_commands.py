@@ -88,7 +88,13 @@ def test_erase_says_what_it_erased(run):
     run("remember", "mine", "--user", "ENG001")
 
     assert "compare exactly" in run("erase", "--user", "eng001")
-    assert run("erase", "--user", "ENG001", "--json") == {"memories": 1, "facts": 1, "events": 2, "authors_blanked": 0}
+    assert run("erase", "--user", "ENG001", "--json") == {
+        "memories": 1,
+        "facts": 1,
+        "events": 2,
+        "authors_blanked": 0,
+        "spared": [],
+    }
 
 
 @pytest.mark.parametrize("backend", ["sqlite"])
@@ -130,3 +136,26 @@ def test_json_survives_a_console_without_chinese(tmp_path):
     done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"})
 
     assert json.loads(done.stdout)["text"] == "气压"
+
+
+@pytest.mark.parametrize("damage", ["UPDATE declarations SET value = 'x'", "DELETE FROM declarations"])
+def test_verify_reads_a_damaged_store_without_adding_to_it(run, sql, damage):
+    run("remember", "valve")
+    sql(damage)
+
+    assert run("verify", "--json", code=1)["first_bad"] == 1
+    assert sql("SELECT count(*) FROM events") == [(3,)]
+
+
+def test_reading_creates_neither_a_tenant_nor_a_store_in_an_emptied_file(run, tmp_path):
+    run("remember", "valve")
+    (tmp_path / "emptied.db").touch()
+
+    assert "has no tenant typo" in run("status", "--tenant", "typo", code=1)
+    assert "there is no store" in run("verify", "--db", "emptied.db", code=1)
+
+
+def test_an_export_piped_as_utf_16_restores(run):
+    run("remember", "气压异常")
+
+    assert run("restore", "-", "--tenant", "copy", "--json", input=run("export").encode("utf-16"))["events"] == 3

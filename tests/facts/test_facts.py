@@ -171,3 +171,15 @@ def test_every_reading_on_both_axes_agrees_with_a_naive_model(writes):
             moment = origin + timedelta(hours=known)
             read = [value(mem, at=origin + timedelta(day), known_at=moment) for day in range(-1, 11)]
             assert read == [naive(entries, day, known) for day in range(-1, 11)]
+
+
+def test_a_machine_whose_clock_is_behind_sees_and_follows_the_last_change(mem, clock):
+    mem.facts.set("EQP-01", "pressure", 0)
+    clock.advance(seconds=2)
+    mem.facts.set("EQP-01", "pressure", 1)
+    clock.advance(seconds=-1)
+    seen = mem.facts.get("EQP-01", "pressure")
+    mem.facts.set("EQP-01", "pressure", seen.value + 1, expected_version=seen.version)
+    clock.advance(seconds=10)
+
+    assert value(mem) == 2

@@ -211,3 +211,25 @@ def test_threads_share_a_store_in_memory():
 
         assert all(pool.map(write_then_find, range(300)))
         assert mem.ledger.verify().ok
+
+
+def test_a_claim_can_go_back_to_what_it_said_earlier_today(mem):
+    for recipe in "ABAA":
+        mem.remember(f"use recipe {recipe}", key="recipe")
+
+    assert found(mem, "recipe") == ["use recipe A"]
+    assert len(list(mem.memories())) == 3
+
+
+def test_a_corrected_memory_is_known_by_what_it_says_now(mem):
+    corrected = mem.correct(mem.remember("pump leak"), "valve noise")
+
+    assert mem.remember("valve noise").id == corrected.id != mem.remember("pump leak").id
+
+
+def test_next_weeks_text_cannot_take_the_place_of_the_one_in_force(mem):
+    mem.remember("old sop", ref="SOP-1", key="sop", at="2024-01-01")
+    with pytest.raises(passdown.InvalidInput, match="another ref"):
+        mem.remember("new sop", ref="SOP-1", key="sop", at="2025-07-30")
+
+    assert found(mem, "sop") == ["old sop"]

@@ -5,10 +5,18 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+import tantivy
 
 import passdown
+from passdown.assistant.reply import Reply
 
 PHONE, USER = "13900417755", "ENG077"
+
+
+def indexed(mem):
+    """The terms in the index's files, which a search for bytes would miss: they are stored as a graph."""
+    searchers = [tantivy.Index.open(str(each)).searcher() for each in Path(mem.health().index["folder"]).glob("[0-9]*")]
+    return str([each.terms_with_prefix(field, "") for each in searchers for field in ("words", "tags")]).encode()
 
 
 @pytest.fixture
@@ -25,7 +33,9 @@ def stored_bytes(backend, request, tmp_path):
             paths = sql(f"SELECT pg_relation_filepath(oid) FROM ({ours} UNION {toast}) AS relations")
             files += [server.data / path for (path,) in paths]
         # Read by another process: closing a SQLite file in this one would drop its locks.
-        return subprocess.run(["cat", *filter(Path.is_file, files)], capture_output=True, check=True).stdout
+        return subprocess.run(["cat", *filter(Path.is_file, files)], capture_output=True, check=True).stdout + indexed(
+            mem
+        )
 
     return read
 
@@ -136,3 +146,67 @@ def test_an_erasure_that_could_not_reach_the_files_says_so_and_is_finished_later
     assert "erasure" in mem.health().degraded
     assert open_store().health().ok
     assert PHONE.encode() not in stored_bytes(mem)
+
+
+def test_an_index_elsewhere_is_cleared_when_it_is_next_opened(mem, open_store, tmp_path_factory):
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    other = open_store(index_folder=elsewhere)
+    other.sync()
+    assert PHONE.encode() in indexed(other)
+    other.close()
+    mem.erase(user=USER)
+
+    assert PHONE.encode() not in indexed(open_store(index_folder=elsewhere))
+
+
+def test_an_answer_under_way_does_not_write_an_erased_memory_back(mem, open_store, monkeypatch, stored_bytes):
+    mem.remember("ETCH-03 RF alarm, vendor code Zq81secret", ref="WO-2", at="2025-07-01")
+    finish, other = Reply.answer, open_store()
+
+    def erase_then_finish(reply):
+        monkeypatch.undo()
+        other.erase(ids="WO-2")
+        return finish(reply)
+
+    monkeypatch.setattr(Reply, "answer", erase_then_finish)
+
+    assert "Zq81secret" not in mem.session("ENG002").ask("ETCH-03 上次报警怎么处理的").text
+    assert b"zq81secret" not in stored_bytes(mem).lower()
+
+
+def test_a_profile_goes_under_every_spelling_and_alias_but_another_case_is_reported(open_store):
+    mem = open_store(tenant="names")
+    mem.alias("old name", "E7")
+    for subject in ("Ｅ７", "E7 ", "old name", "payroll name", "e7"):
+        mem.facts.set(subject, f"phone {subject}", PHONE)
+    mem.remove_alias("old name")
+    mem.alias("E7", "payroll name")
+
+    assert mem.erase(user="E7").spared == ("e7",)
+    assert [fact.subject for name in mem.facts.subjects() for fact in mem.facts.of(name).values()] == ["e7"]
+
+
+def test_an_answer_that_quoted_a_profile_goes_with_it(open_store, stored_bytes):
+    mem = open_store(tenant="quoted")
+    mem.facts.set("alice", "locker", "Zq81secret")  # nothing yet says that alice is a person
+    assert "Zq81secret" in mem.session("bob").ask("what is the locker of alice?").text
+    mem.facts.set("alice", "phone_number", PHONE)
+    assert "Zq81secret" not in mem.session("carol").ask("what is the locker of alice?").text
+    mem.erase(user="alice")
+
+    assert b"zq81secret" not in stored_bytes(mem).lower()
+
+
+def test_a_dictated_memory_takes_the_command_with_it_and_a_question_its_reply(open_store, stored_bytes):
+    mem = open_store(tenant="dictated")
+    session = mem.session("ENG002")
+    (note,) = session.ask("/remember the vendor code is Zq81secret").citations
+    session.ask("ETCH-03 Zq82secret 的压力")
+    mem.erase(ids=[note.id, mem.recall("Zq82secret", user="ENG002", origin="user")[0].memory])
+
+    assert b"zq8" not in stored_bytes(mem).lower()
+
+
+def test_a_ref_in_derived_from_is_refused_since_erasure_would_not_follow_it(open_store):
+    with pytest.raises(passdown.InvalidInput, match="IDs of memories"):
+        open_store().remember("digest", derived_from=["WO-1"])

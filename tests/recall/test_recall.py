@@ -166,6 +166,8 @@ def test_among_equals_the_newest_comes_first(mem):
 
     assert [hit.memory.at.year for hit in mem.recall("ETCH-03", k=2)] == [1999, 1998]
     assert [hit.memory.at.year for hit in mem.recall(k=2)] == [1999, 1998]
+    mem.remember_many({"text": "ETCH-03 check", "at": "2020-01-01", "ref": f"n{number}"} for number in range(700))
+    assert [hit.memory.ref for hit in mem.recall("ETCH-03 check", k=2)] == ["n699", "n698"]
 
 
 def test_why_adds_up_to_the_score(mem):

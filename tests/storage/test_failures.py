@@ -194,3 +194,32 @@ def test_postgresql_without_its_extra_names_the_install_command():
         "pip install '.[postgres]'"
         in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
     )
+
+
+WRONG = {
+    "a name too long": lambda mem, folder: passdown.open(folder / ("x" * 300)),
+    "an unknown home": lambda mem, folder: mem.backup("~no-such-user/x.db"),
+    "no file to export to": lambda mem, folder: mem.export(None),
+    "no file to restore": lambda mem, folder: mem.restore(folder / "missing"),
+    "a number for a pack": lambda mem, folder: passdown.open(":memory:", pack=3),
+    "a number for a clock": lambda mem, folder: passdown.open(":memory:", clock=3),
+    "a huge limit": lambda mem, folder: mem.ledger.events(limit=10**30),
+    "text for a location": lambda mem, folder: mem.facts.set("A", "b", 1, location="x"),
+}
+
+
+@pytest.mark.parametrize("mistake", WRONG)
+def test_a_wrong_argument_is_invalid_input(mistake, tmp_path):
+    with passdown.open(":memory:") as mem, pytest.raises(passdown.InvalidInput):
+        WRONG[mistake](mem, tmp_path)
+
+
+def test_an_export_goes_through_a_link_or_a_pipe_without_replacing_it(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    (link := tmp_path / "link").symlink_to("real")
+    with passdown.open(":memory:") as mem, subprocess.Popen(["cat", pipe], stdout=subprocess.PIPE) as reader:
+        mem.export(pipe)
+        mem.export(link)
+
+        assert reader.stdout.read() == (tmp_path / "real").read_bytes()
+    assert (pipe.is_fifo(), link.is_symlink()) == (True, True)

@@ -8,14 +8,13 @@ import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import passdown
 from passdown.records import plain
-from passdown.storage.backends import is_url
+from passdown.storage import backends
 
 DEFAULT_DB = "passdown.db"
 
@@ -62,7 +61,7 @@ class Call:
 
     @property
     def exists(self) -> bool:
-        return is_url(self.target) or self.target == ":memory:" or Path(self.target).expanduser().exists()
+        return backends.exists(self.target)
 
     def open(self, *, create: bool = False, target: str | None = None) -> passdown.Store:
         """The chosen store. Only a command that writes creates one, so a mistyped path is not an empty memory."""
@@ -75,6 +74,7 @@ class Call:
             tenant=self.tenant if self.tenant is not None else os.environ.get("PASSDOWN_TENANT") or "default",
             pack=self.pack,
             settings=passdown.Settings(timezone=self.timezone),
+            create=create or bool(target) or self.target == ":memory:",
         )
 
     def show(self, data: Any, text: str) -> None:

@@ -75,7 +75,7 @@ def export(
 def restore(call: Call, file: Annotated[str, typer.Argument(help="An export, or - for stdin.")]) -> None:
     """Replay an export into a new store, of either kind."""
     with call.open(create=True) as store:
-        head = store.restore(io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig") if file == "-" else file)
+        head = store.restore(sys.stdin.buffer if file == "-" else file)
         store.sync()
     call.show({"events": head.seq, "head": str(head)}, f"Restored {head.seq:,} events.\nHead: {head}")
 
@@ -123,6 +123,8 @@ def erase(
         if done.events or done.authors_blanked
         else f"Nothing is stored for user {user}. User IDs compare exactly, case included.",
     )
+    if done.spared:
+        call.note(f"Facts about {', '.join(done.spared)} were left: an ID in another case is another user.")
 
 
 @command("copy", pack)

@@ -2,7 +2,6 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import bindparam, func, select
@@ -13,10 +12,11 @@ from passdown.facts.timeline import Span, Timeline
 from passdown.glossary import Glossary, Language
 from passdown.ledger.chain import Change
 from passdown.ledger.log import Log
+from passdown.ledger.redaction import Doomed
 from passdown.records import Fact, Location, When
 from passdown.storage.database import Row, among, mine
 from passdown.storage.tables import facts
-from passdown.text.folding import key
+from passdown.text.folding import key, narrow
 from passdown.text.times import Calendar
 
 _OF_SUBJECT = select(facts).where(mine(facts), among(facts.c.subject_key))
@@ -61,7 +61,7 @@ class Facts:
 
         With `expected_version` (0 for "there is none"), raise `Conflict` if somebody else has changed it since.
         """
-        told = {"value": value} | ({"location": location.stored()} if location else {})
+        told = {"value": value} | ({} if location is None else {"location": Location.stored(location)})
         written = checks.json_text(value, "value")
         return self._write(subject, attribute, told, written, valid_from, valid_to, source, expected_version, author)
 
@@ -146,15 +146,18 @@ class Facts:
             )
         return len(rows)
 
-    def erasable(self, user: str | None, ids: Collection[str]) -> list[int]:
-        """The events of a user's profile, including what was set under an alias of the user."""
-        if user is None:
+    def erasable(self, doomed: Doomed) -> list[int]:
+        """The events of a profile, under any of the user's names. What quoted it is doomed in turn."""
+        if doomed.user is None:
             return []
-        own = key(user)
-        aliases = {key(alias) for alias, entity in self._glossary.current().aliases.items() if entity == user}
+        own, exactly = key(doomed.user), narrow(doomed.user).split()
         with self._log.database.read() as transaction:
-            rows = transaction.among(_OF_SUBJECT, [own, *aliases])
-        return [row.seq for row in rows if row.subject == user or row.subject_key != own]
+            rows = transaction.among(_OF_SUBJECT, {own, *map(key, doomed.aliases)})
+        # IDs that differ in case are different users.
+        theirs = [row for row in rows if row.subject_key != own or narrow(row.subject).split() == exactly]
+        doomed.spared.update({row.subject for row in rows} - {row.subject for row in theirs})
+        doomed.facts.update(f"{row.subject}/{row.attribute}" for row in theirs)
+        return [row.seq for row in theirs]
 
     def _read(self, subject: str, attribute: str | None) -> tuple[Language, list[list[Row]]]:
         """The rows of each of a subject's attributes, or of one."""
@@ -180,7 +183,9 @@ class Facts:
         known = None if known_at is None else calendar.end(known_at, "known_at")
         if exactly:
             found = [[row for row in rows if row.subject == subject] for rows in found]
-        return [_fact(span, calendar) for rows in found if (span := Timeline(rows, known).value_at(moment))]
+        timelines = (Timeline(rows, known) for rows in found)
+        spans = (each.value_at(each.present(moment) if at is None else moment) for each in timelines)
+        return [_fact(span, calendar) for span in spans if span]
 
     def _write(
         self,
@@ -199,7 +204,7 @@ class Facts:
         with self._log.database.write():
             language, found = self._read(subject, attribute)
             calendar, timeline = language.calendar, Timeline(found[0] if found else [])
-            now = calendar.tick()
+            now = timeline.present(calendar.tick())
             start = now if valid_from is None else calendar.start(valid_from, "valid_from")
             end = None if valid_to is None else calendar.start(valid_to, "valid_to")
             if end is not None and end <= start:

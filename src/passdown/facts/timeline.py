@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from passdown.storage.database import Row
 
+_SKEW = 300_000_000  # five minutes
+
 
 @dataclass(frozen=True, slots=True)
 class Span:
@@ -43,6 +45,11 @@ class Timeline:
             following = bisect.bisect_right(starts, row.valid_from)
             end = starts[following] if row.valid_to is None and following < len(starts) else row.valid_to
             self.spans.append(Span(row, version, end, standing.get(row.valid_from) != row.seq))
+
+    def present(self, now: int) -> int:
+        """Now, but never before a change that took effect as it was written, by a machine whose clock is ahead."""
+        rows = (span.row for span in self.spans)
+        return max([now, *(row.recorded for row in rows if row.valid_from == row.recorded <= now + _SKEW)])
 
     def at(self, moment: int) -> Span | None:
         """The entry that holds then, which may be a retraction."""

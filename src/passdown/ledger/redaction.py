@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import dataclass, field
 
 from sqlalchemy import bindparam, delete, func, select, update
 
@@ -19,6 +20,20 @@ _PROGRESS = select(
     func.max(erasures.c.seq).filter(erasures.c.completes.is_(None)), func.max(erasures.c.completes)
 ).where(mine(erasures))
 _LISTED = 100_000  # event numbers in one erasure event
+
+
+@dataclass
+class Doomed:
+    """What an erasure is after. Each part adds what it finds, for the parts after it."""
+
+    user: str | None
+    memories: set[str]
+    aliases: set[str] = field(default_factory=set)
+    """The user's other names."""
+    facts: set[str] = field(default_factory=set)
+    """As they are cited: `subject/attribute`."""
+    spared: set[str] = field(default_factory=set)
+    """Subjects that differ from the user's ID only in case."""
 
 
 def redact(log: Log, doomed: Collection[int], author: str | None) -> tuple[Counter[str], int]:

@@ -5,13 +5,13 @@ import json
 import os
 import re
 from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import Any, TextIO
+from contextlib import ExitStack, nullcontext
+from typing import IO, Any, TextIO, cast
 
 from sqlalchemy import delete, select
 
 from passdown import checks, files
-from passdown.errors import Conflict, InvalidInput
+from passdown.errors import Conflict, InvalidInput, Unavailable
 from passdown.ledger import chain
 from passdown.ledger.chain import Event, Head
 from passdown.ledger.log import Log, in_order, put
@@ -32,14 +32,22 @@ _ANY_CONTENT = select(tables.events.c.seq).where(mine(tables.events), tables.eve
 
 def export(log: Log, to: str | os.PathLike[str] | TextIO) -> Head:
     """Write a line that names the head, then a line for each event. A file appears whole or not at all."""
-    if isinstance(to, str | os.PathLike):
-        path = Path(to)
+    try:
+        if hasattr(to, "write"):
+            return _write(log, cast(TextIO, to))
+        path = files.path(to, "the export")
         if path.is_file() and path.stat().st_size:
             with path.open("rb") as existing:
                 if existing.read(len(_FIRST_BYTES)) != _FIRST_BYTES:
                     raise Conflict(f"{path} exists and is not an earlier export, so it was not overwritten")
-        with files.replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
-            return export(log, file)
+        place = nullcontext(path) if path.is_fifo() or path.is_char_device() else files.replacing(path)
+        with place as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+            return _write(log, file)
+    except OSError as error:
+        raise Unavailable(f"cannot write the export: {error.strerror or error}") from error
+
+
+def _write(log: Log, to: TextIO) -> Head:
     with log.database.read() as transaction:
         head = log.head()
         to.write(checks.to_json({"passdown_export": EXPORT_FORMAT, "head": str(head)}) + "\n")
@@ -47,22 +55,28 @@ def export(log: Log, to: str | os.PathLike[str] | TextIO) -> Head:
             header = {name: value for name, value in zip(_FIELDS, row[1:], strict=True) if name != "body"}
             line = f'{checks.to_json(header)[:-1]},"body":{row.body or "null"}}}'
             to.write(_LINE_BREAKS.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n")
+    to.flush()
     return head
 
 
-def restore(log: Log, source: str | os.PathLike[str] | TextIO) -> Head:
+def restore(log: Log, source: str | os.PathLike[str] | IO[Any]) -> Head:
     """Replay an export into an empty tenant: all of it, verified, or none."""
-    if not isinstance(source, str | os.PathLike):
-        return _replay(log, source, "the export")
+    name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the export"
     try:
-        with Path(source).open("rb") as file:
-            # A Windows shell saves redirected output as UTF-16.
-            encoding = json.detect_encoding(file.peek(4)[:4])
-            return _replay(log, io.TextIOWrapper(file, encoding), os.fspath(source))
+        with ExitStack() as stack:
+            file: Any = (
+                source if hasattr(source, "read") else stack.enter_context(files.path(source, "source").open("rb"))
+            )
+            if isinstance(file.read(0), bytes):
+                buffered = io.BufferedReader(file)
+                # A Windows shell saves redirected output as UTF-16.
+                file = io.TextIOWrapper(buffered, json.detect_encoding(buffered.peek(4)[:4]))
+                stack.callback(lambda: file.detach().detach())
+            return _replay(log, file, name)
     except OSError as error:
-        raise InvalidInput(f"cannot read {os.fspath(source)}: {error.strerror}") from None
+        raise InvalidInput(f"cannot read {name}: {error.strerror or error}") from None
     except UnicodeError:
-        raise InvalidInput(f"{os.fspath(source)} is not a passdown export: it is not Unicode text") from None
+        raise InvalidInput(f"{name} is not a passdown export: it is not Unicode text") from None
 
 
 def _replay(log: Log, lines: Iterable[str], name: str) -> Head:

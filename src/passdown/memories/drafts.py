@@ -1,6 +1,7 @@
 """A caller's fields as the body of an event, and what makes two writes the same memory."""
 
 import json
+import re
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 from hashlib import sha256
@@ -38,6 +39,7 @@ class Fields(TypedDict, total=False):
     location: Location | None
 
 
+_SOURCE = re.compile("m[0-9a-f]{13}|f[0-9a-f]{16}")
 _KNOWN = frozenset({"text", *Fields.__annotations__})
 _NAMED = {"ref": "ref", "source": "source", "key": "key", "user": "owner", "thread": "thread", "speaker": "speaker"}
 # Where a record was read is no part of what it says: a re-sorted sheet changes nothing.
@@ -50,17 +52,14 @@ class Draft(NamedTuple):
     timed: bool
     """Whether the caller gave `at`. If not, the body holds the time of writing."""
 
-    @property
-    def identity(self) -> tuple[str | None, str]:
-        return identity(self.body)
-
-
-def identity(body: Body) -> tuple[str | None, str]:
-    return (body["scope"], body["ref"]) if "ref" in body else (None, body["fingerprint"])
-
 
 def digest(text: str, length: int = 32) -> str:
     return sha256(text.encode()).hexdigest()[:length]
+
+
+def fact_mark(ref: str) -> str:
+    """What stands in `derived_from` for the fact that is cited as `subject/attribute`."""
+    return f"f{digest(ref, 16)}"
 
 
 @lru_cache(maxsize=1024)
@@ -120,11 +119,10 @@ def _add_details(body: Body, given: Mapping[str, Any]) -> None:
         body["hearsay"] = 1
     if given.get("derived_from"):
         body["derived_from"] = list(checks.names(given["derived_from"], "derived_from"))
+        if strange := [each for each in body["derived_from"] if not _SOURCE.fullmatch(each)]:
+            raise InvalidInput(f"derived_from takes the IDs of memories, not refs; got {strange[0]!r}")
     if "location" in given:
-        if not isinstance(given["location"], Location):
-            raise InvalidInput(f"location must be a Location, not {type(given['location']).__name__}")
-        body["location"] = given["location"].stored()
-        checks.json_text(body["location"], "location")
+        body["location"] = Location.stored(given["location"])
 
 
 def content(body: Body) -> list[Any]:

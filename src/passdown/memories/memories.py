@@ -13,6 +13,7 @@ from passdown import access, checks
 from passdown.errors import InvalidInput, NotFound
 from passdown.glossary import Glossary, Language
 from passdown.ledger.log import Log
+from passdown.ledger.redaction import Doomed
 from passdown.memories import drafts
 from passdown.memories.drafts import Body, Draft
 from passdown.memories.states import EVERYTHING, IS_CURRENT, Viewpoint
@@ -169,20 +170,20 @@ class Memories:
                 count += len(batch.changes)
         return count
 
-    def erasable(self, user: str | None, ids: Collection[str]) -> list[int]:
+    def erasable(self, doomed: Doomed) -> list[int]:
         """The events of these memories, of the user's private ones, and of every memory derived from any of them."""
         quoted_by = defaultdict(list)
         with self._database.read() as transaction:
             for row in transaction.rows(_DERIVED):
                 for source in json.loads(row.derived_from):
                     quoted_by[source].append(row.id)
-            doomed = {*ids, *(row.id for row in transaction.rows(_OWNED, user=user))}
-            waiting = list(doomed)
+            doomed.memories.update(row.id for row in transaction.rows(_OWNED, user=doomed.user))
+            waiting = [*doomed.memories, *map(drafts.fact_mark, doomed.facts)]
             while waiting:
-                found = set(quoted_by.pop(waiting.pop(), ())) - doomed
-                doomed |= found
+                found = set(quoted_by.pop(waiting.pop(), ())) - doomed.memories
+                doomed.memories |= found
                 waiting += found
-            return [row.seq for row in transaction.among(_EVENTS, doomed)]
+            return [row.seq for row in transaction.among(_EVENTS, doomed.memories)]
 
     @contextmanager
     def _revising(self) -> Iterator[Batch]:

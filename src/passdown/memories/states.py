@@ -1,27 +1,28 @@
 """A memory's state, computed as of the time asked."""
 
-from sqlalchemy import bindparam, exists, select
+from sqlalchemy import bindparam, func, select
 
 from passdown.memories import rows
 from passdown.memories.drafts import Body
 from passdown.records import Memory
-from passdown.storage.database import Database, Row, mine
+from passdown.storage.database import Database, Row, Transaction, mine
 from passdown.storage.tables import memories
 from passdown.text.times import LATEST, Calendar
 
 EVERYTHING = 2**62
 
 _later = memories.alias("later")
-IS_CURRENT = (
-    (memories.c.recorded <= bindparam("known_at"))
-    & (memories.c.seq <= bindparam("upto"))
-    & ~exists().where(
+# A scalar subquery is run for each row, on the index of IDs. As an anti-join, or with a bare `seq`, PostgreSQL may
+# scan the whole tenant for each row.
+IS_CURRENT = memories.c.seq + 0 == (
+    select(func.max(_later.c.seq + 0))
+    .where(
         mine(_later),
         _later.c.id == memories.c.id,
-        _later.c.seq > memories.c.seq,
-        _later.c.seq <= bindparam("upto"),
+        _later.c.seq + 0 <= bindparam("upto"),
         _later.c.recorded <= bindparam("known_at"),
     )
+    .scalar_subquery()
 )
 """The row is its memory's last among those recorded by `known_at`, with event numbers up to `upto`."""
 
@@ -40,6 +41,14 @@ _HOLDER = (
 )
 
 
+def holder(
+    transaction: Transaction, claim: str, moment: int, known_at: int = LATEST, upto: int = EVERYTHING
+) -> str | None:
+    """The ID of the memory that holds a key."""
+    row = transaction.first(_HOLDER, claim=claim, moment=moment, known_at=known_at, upto=upto)
+    return row.id if row else None
+
+
 class Viewpoint:
     """One moment in the world, and how much the store had been told. It lasts for one call."""
 
@@ -51,13 +60,9 @@ class Viewpoint:
         self._holders: dict[str, str | None] = {}
 
     def holder(self, claim: str) -> str | None:
-        """The ID of the memory that holds a key."""
         if claim not in self._holders:
             with self._database.read() as transaction:
-                row = transaction.first(
-                    _HOLDER, claim=claim, moment=self.moment, known_at=self.known_at, upto=self.upto
-                )
-            self._holders[claim] = row.id if row else None
+                self._holders[claim] = holder(transaction, claim, self.moment, self.known_at, self.upto)
         return self._holders[claim]
 
     def state(self, body: Body) -> str:

@@ -6,24 +6,32 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
 
+from passdown.errors import InvalidInput
 from passdown.ledger.chain import Change
-from passdown.memories import drafts
+from passdown.memories import drafts, states
 from passdown.memories.drafts import Body, Draft
 from passdown.memories.rows import body_of
+from passdown.memories.states import EVERYTHING, IS_CURRENT
 from passdown.storage.database import Row, Transaction, among, mine
 from passdown.storage.tables import memories
+from passdown.text.times import EARLIEST, LATEST
 
 BY_IMPORT = "import"
 """In `retired_by`: an undo or a removed section retired it, so writing it again brings it back."""
 
-_BY_REF = select(memories).where(mine(memories), among(memories.c.ref), memories.c.scope == bindparam("scope"))
-_BY_FINGERPRINT = select(memories).where(mine(memories), among(memories.c.fingerprint))
+_CURRENT = select(memories).where(mine(memories), IS_CURRENT)
+_BY_REF = _CURRENT.where(among(memories.c.ref), memories.c.scope == bindparam("scope"))
+_BY_FINGERPRINT = _CURRENT.where(
+    among(memories.c.fingerprint), memories.c.at.between(bindparam("first"), bindparam("last"))
+)
 _LAST_POSITION = (
     select(memories.c.position)
     .where(mine(memories), memories.c.thread == bindparam("thread"))
     .order_by(memories.c.position.desc())
     .limit(1)
 )
+
+Identity = tuple[str | int | None, ...]
 
 
 class Version(NamedTuple):
@@ -45,22 +53,25 @@ class Batch:
     def __init__(self, transaction: Transaction, seq: int, now: int) -> None:
         self._transaction, self._seq, self._now = transaction, seq, now
         self._positions: dict[str, int] = {}
+        self._holders: dict[str, str | None] = {}
+        self._known: dict[Identity, Version] = {}
         self.changes: list[Change] = []
 
     def write(self, batch: Sequence[Draft]) -> list[tuple[Version, str]]:
         """Each draft's memory, and whether it was `added`, `updated` or `unchanged`."""
-        known = self._known(batch)
+        self._look_up(batch)
         results = []
         for draft in batch:
-            namesakes = known[draft.identity]
-            history = next((each for each in namesakes if _is_same_memory(draft, each[0])), None)
-            if history is None:
-                namesakes.append([version := self._add(draft)])
-                results.append((version, "added"))
-                continue
-            version, outcome = self._rewrite(draft, history[-1])
-            history.append(version)
-            results.append((version, outcome))
+            current = self._known.get(_identity(draft.body, draft.author, timed=draft.timed))
+            if current is None or self._returns_to(draft, current):
+                results.append((self._add(draft), "added"))
+            elif current.body.get("retired_by") == BY_IMPORT:
+                results.append((self.succeed(current, draft), "added"))
+            elif "ref" in draft.body and not says_the_same(draft, current):
+                self._check_not_premature(draft, current)
+                results.append((self.succeed(current, draft), "updated"))
+            else:
+                results.append((current, "unchanged"))
         return results
 
     def revise(self, kind: str, current: Version, body: Body, author: str | None) -> Version:
@@ -73,7 +84,7 @@ class Batch:
 
     def succeed(self, current: Version, draft: Draft) -> Version:
         """The draft as the memory's next version, with what belongs to the memory and not to its content."""
-        kept = ["id", "position", "pinned", "fingerprint"]
+        kept = ["id", "position", "pinned"]
         if current.body.get("retired_by") != BY_IMPORT:
             kept += ["retired_at", "retired_by"]
         body = draft.body | {name: current.body[name] for name in kept if name in current.body}
@@ -84,22 +95,39 @@ class Batch:
 
     def _add(self, draft: Draft) -> Version:
         # The suffix keeps one tenant's or store's ID from naming another's memory.
-        suffix = drafts.digest(f"{self._transaction.tenant}{draft.identity}", 5)
+        suffix = drafts.digest(f"{self._transaction.tenant}{draft.body.get('ref') or draft.body['fingerprint']}", 5)
         body = {"id": f"m{self._seq + 1:08x}{suffix}", "version": 1, **draft.body}
         self._place(body)
+        if "claim" in body and not draft.timed:
+            self._holders[body["claim"]] = body["id"]
         return self._change("memory.added", body, draft.author)
 
-    def _rewrite(self, draft: Draft, current: Version) -> tuple[Version, str]:
-        if current.body.get("retired_by") == BY_IMPORT:
-            return self.succeed(current, draft), "added"
-        if "ref" in draft.body and not says_the_same(draft, current):
-            return self.succeed(current, draft), "updated"
-        return current, "unchanged"
+    def _returns_to(self, draft: Draft, twin: Version) -> bool:
+        """Whether a claim goes back to what it said earlier today: A, then B, then A again is A."""
+        claim = draft.body.get("claim")
+        if claim is None or draft.timed or "ref" in draft.body:
+            return False
+        if claim not in self._holders:
+            self._holders[claim] = states.holder(self._transaction, claim, self._now)
+        return self._holders[claim] != str(twin.body["id"])
+
+    def _check_not_premature(self, draft: Draft, current: Version) -> None:
+        if "claim" in current.body and current.body["at"] <= self._now < draft.body["at"]:
+            raise InvalidInput(
+                f"{draft.body['ref']} is in force, and a new version dated in the future would leave nothing in force "
+                "until then; give the future text another ref under the same key, or use correct to move the date"
+            )
 
     def _change(self, kind: str, body: Body, author: str | None) -> Version:
         self._seq += 1
         self.changes.append(Change(kind, body, author))
-        return Version(body, self._seq, self._now, author)
+        return self._know(Version(body, self._seq, self._now, author))
+
+    def _know(self, version: Version) -> Version:
+        self._known[_identity(version.body, version.author, timed=True)] = version
+        if "ref" not in version.body:
+            self._known[_identity(version.body, version.author, timed=False)] = version
+        return version
 
     def _place(self, body: Body) -> None:
         if (thread := body.get("thread")) is not None:
@@ -108,21 +136,24 @@ class Batch:
                 self._positions[thread] = last.position if last else -1
             body["position"] = self._positions[thread] = self._positions[thread] + 1
 
-    def _known(self, batch: Sequence[Draft]) -> dict[tuple[str | None, str], list[list[Version]]]:
-        """For each identity in the batch, the versions of every stored memory that has it."""
-        wanted = defaultdict(set)
+    def _look_up(self, batch: Sequence[Draft]) -> None:
+        """Read the stored memories that the drafts may be."""
+        refs, nameless = defaultdict(set), []
         for draft in batch:
-            scope, handle = draft.identity
-            wanted[scope].add(handle)
-        histories = defaultdict(list)
-        for scope, handles in wanted.items():
-            found = self._transaction.among(_BY_REF if scope else _BY_FINGERPRINT, handles, scope=scope)
-            for row in sorted(found, key=lambda row: row.seq):
-                histories[row.id].append(Version.of(row))
-        known = defaultdict(list)
-        for history in histories.values():
-            known[drafts.identity(history[0].body)].append(history)
-        return known
+            if "ref" in draft.body:
+                refs[draft.body["scope"]].add(draft.body["ref"])
+            else:
+                nameless.append(draft)
+        now = {"known_at": LATEST, "upto": EVERYTHING}
+        rows = [row for scope in refs for row in self._transaction.among(_BY_REF, refs[scope], scope=scope, **now)]
+        if nameless:
+            # An alarm may repeat thousands of times in a day: with times given, read only those times.
+            times = [draft.body["at"] for draft in nameless]
+            first, last = (min(times), max(times)) if all(draft.timed for draft in nameless) else (EARLIEST, LATEST)
+            fingerprints = {draft.body["fingerprint"] for draft in nameless}
+            rows += self._transaction.among(_BY_FINGERPRINT, fingerprints, first=first, last=last, **now)
+        for row in sorted(rows, key=lambda row: row.id):
+            self._know(Version.of(row))
 
 
 def says_the_same(draft: Draft, version: Version) -> bool:
@@ -130,8 +161,8 @@ def says_the_same(draft: Draft, version: Version) -> bool:
     return same_time and drafts.content(draft.body) == drafts.content(version.body)
 
 
-def _is_same_memory(draft: Draft, first: Version) -> bool:
+def _identity(body: Body, author: str | None, *, timed: bool) -> Identity:
     # The fingerprint leaves out the author, so that nothing of an erased author is left in a shared record.
-    return "ref" in draft.body or (
-        draft.author == first.author and (not draft.timed or draft.body["at"] == first.body["at"])
+    return (
+        (body["scope"], body["ref"]) if "ref" in body else (body["fingerprint"], author, body["at"] if timed else None)
     )

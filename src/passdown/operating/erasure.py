@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from passdown import checks
-from passdown.errors import InvalidInput, Unavailable
+from passdown.errors import InvalidInput, NotFound, Unavailable
 from passdown.ledger import redaction
+from passdown.ledger.redaction import Doomed
 from passdown.memories.memories import Target
 from passdown.parts import Parts
 from passdown.records import Memory
 from passdown.text import analyzer
+
+_BRIEFLY = 0.2  # seconds: opening a store does not wait for whatever held an erasure up
 
 logger = logging.getLogger("passdown")
 
@@ -19,8 +22,8 @@ logger = logging.getLogger("passdown")
 class Erasable(Protocol):
     """A part that keeps state."""
 
-    def erasable(self, user: str | None, ids: Collection[str]) -> Iterable[int]:
-        """Its events that belong to the user, or hold anything of the memories with these IDs."""
+    def erasable(self, doomed: Doomed) -> Iterable[int]:
+        """Its events that hold anything of what is doomed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,8 @@ class Erasure:
     events: int
     authors_blanked: int
     """Shared records that stay, without their author."""
+    spared: tuple[str, ...] = ()
+    """Subjects of facts that differ from the user's ID only in case, and so are taken for other users."""
 
 
 def erase(parts: Parts, user: str | None, ids: str | Memory | Collection[str | Memory]) -> Erasure:
@@ -41,35 +46,44 @@ def erase(parts: Parts, user: str | None, ids: str | Memory | Collection[str | M
     named = [ids] if isinstance(ids, str | Memory) else list(ids)
     if user is None and not named:
         raise InvalidInput("say what to erase: a user, or the IDs of memories")
-    stateful: list[Erasable] = [parts.facts, parts.memories, parts.glossary]
+    stateful: list[Erasable] = [parts.glossary, parts.facts, parts.memories]
     with parts.database.write():
-        found = [parts.memories.get(Target(name)).id for name in named]
-        kinds, authors = redaction.redact(
-            parts.log, {seq for part in stateful for seq in part.erasable(user, found)}, user
-        )
+        doomed = Doomed(user, {_id_of(parts, name, user) for name in named})
+        kinds, authors = redaction.redact(parts.log, {seq for part in stateful for seq in part.erasable(doomed)}, user)
     try:
-        _clean_files(parts)
+        _clean_files(parts, parts.settings.wait)
     except Unavailable as error:
         raise Unavailable(
             f"the records are erased from the tables, but not yet from the files: {error}. "
             "That is tried again whenever the store is opened"
         ) from error
+    parts.index.sync()
     facts = sum(count for kind, count in kinds.items() if kind.startswith("fact."))
-    return Erasure(kinds["memory.added"], facts, kinds.total(), authors)
+    return Erasure(kinds["memory.added"], facts, kinds.total(), authors, tuple(sorted(doomed.spared)))
 
 
 def resume(parts: Parts) -> None:
-    """Finish an erasure that a crash or a lock cut short."""
+    """Catch up with an erasure that was cut short, or made where this index could not be reached."""
     try:
-        _clean_files(parts)
+        if parts.log.last_erasure():
+            _clean_files(parts, _BRIEFLY)
     except Unavailable as error:
         logger.warning("An erasure has not yet reached the files: %s", error)
 
 
-def _clean_files(parts: Parts) -> None:
-    if erasure := redaction.unfinished(parts.log):
+def _id_of(parts: Parts, name: str | Memory, user: str | None) -> str:
+    try:
+        return parts.memories.get(Target(name, user)).id
+    except NotFound:
+        return parts.memories.get(Target(name)).id
+
+
+def _clean_files(parts: Parts, wait: float) -> None:
+    erasure = redaction.unfinished(parts.log)
+    if erasure or parts.index.is_stale():
+        parts.index.purge(wait)  # a deleted document's terms stay readable in its segment
+    if erasure:
         analyzer.forget()
-        parts.index.rebuild()  # a deleted document's terms stay readable in its segment
         if parts.settings.scrub:
-            parts.database.scrub()
+            parts.database.scrub(wait)
         redaction.finish(parts.log, erasure)

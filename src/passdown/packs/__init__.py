@@ -59,11 +59,14 @@ class Pack:
         """Its IDs and synonyms, before a store adds its own."""
         return Vocabulary(self.table("ids"), self.synonyms)
 
+    def is_personal(self, attribute: str) -> bool:
+        """Whether only the subject is shown it. phone_number and Phone Number are one attribute."""
+        return _bare(attribute) in self._personal
+
     @cached_property
-    def personal_attributes(self) -> frozenset[str]:
-        """The keys of the attributes that only their subject is shown."""
+    def _personal(self) -> frozenset[str]:
         return frozenset(
-            key(spelling)
+            _bare(spelling)
             for name, attribute in self.table("attributes").items()
             if attribute.get("personal")
             for spelling in [name, *attribute.get("names", [])]
@@ -114,6 +117,10 @@ def _merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
         elif isinstance(base[name], list) and isinstance(over[name], list):
             merged[name] = base[name] + over[name]
     return merged
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\s_.-]", "", key(name))
 
 
 def _is_words(value: object) -> bool:

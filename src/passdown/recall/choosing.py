@@ -35,25 +35,26 @@ def take(reading: Reading, candidates: Candidates, k: int, by: str = "memory") -
     def group(each: Ranked) -> int:
         return (by == "thread" and each.traits.thread) or -each.traits.seq
 
-    wanted = k
+    wanted, taken = k, dict[int, tuple[Memory, Ranked]]()
     while True:
         ranked, complete = candidates(wanted)
-        taken: dict[int, int] = {}  # each group's place in `ranked`
-        waiting = list(range(len(ranked)))
+        waiting = [each for each in ranked if group(each) not in taken]
         while waiting and len(taken) < k:
-            firsts: dict[int, int] = {}
-            for at in waiting:
-                firsts.setdefault(group(ranked[at]), at)
-                if len(firsts) == max(k, wanted // 4):
+            firsts: dict[int, Ranked] = {}
+            for each in waiting:
+                firsts.setdefault(group(each), each)
+                if len(firsts) == max(k - len(taken), wanted // 4):
                     break
-            found = reading.memories(ranked[at].traits for at in firsts.values())
-            taken |= {name: at for (name, at), memory in zip(firsts.items(), found, strict=True) if memory}
-            if len(taken) < k:
-                tried = set(firsts.values())
-                waiting = [at for at in waiting if at not in tried and group(ranked[at]) not in taken]
+            for each, memory in zip(firsts.values(), reading.memories(e.traits for e in firsts.values()), strict=True):
+                if memory:
+                    taken[group(each)] = memory, each
+            tried = set(firsts.values())
+            waiting = [each for each in waiting if each not in tried and group(each) not in taken]
         if len(taken) >= k or complete:
-            best = [ranked[at] for at in sorted(taken.values())[:k]]
-            return [pair for pair in zip(reading.memories(e.traits for e in best), best, strict=True) if pair[0]]  # type: ignore[misc]
+            reading.skip_threads(())
+            return list(taken.values())[:k]
+        if by == "thread":  # or one long thread would be read to its end
+            reading.skip_threads(memory.thread for memory, _ in taken.values())
         wanted *= 4
 
 

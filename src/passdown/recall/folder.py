@@ -29,6 +29,9 @@ class Folder:
         except (OSError, ValueError):
             return 0
 
+    def current(self) -> Path:
+        return self.path / str(self.generation())
+
     def published(self) -> datetime | None:
         """When the current generation was finished."""
         try:
@@ -41,7 +44,7 @@ class Folder:
 
     def open(self) -> Sealed | None:
         """The current generation, or None if it is missing or damaged."""
-        folder = self.path / str(self.generation())
+        folder = self.current()
         try:
             self._check(folder)
             return Sealed(sealed.reopen(folder))
@@ -66,7 +69,7 @@ class Folder:
 
     def publish(self, folder: Path | None) -> None:
         """Make this generation, or none, the current one, and delete the others."""
-        if folder:
+        if folder and folder != self.current():
             draft = self.path / f"{_POINTER}.new"
             draft.write_text(folder.name, encoding="ascii")
             draft.replace(self.path / _POINTER)

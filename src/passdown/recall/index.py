@@ -61,11 +61,12 @@ class Index:
             self._touch()
             yield view
 
+    def sync(self) -> None:
+        with self.view():
+            pass
+
     def rebuild(self) -> None:
         """Index everything afresh, dropping what was replaced or erased. Readers go on with the old generation."""
-        if self._folder and self._trouble and not self._folder.occupied():
-            self._view = self._trouble = None  # nothing is stored; the next read tries the folder again
-            return
         if self._folder:
             try:
                 with self._folder.locked(self._wait), self._log.database.read():
@@ -80,6 +81,26 @@ class Index:
         with self._lock:
             self._view, self._trouble = view, None
             self._touch()
+
+    def is_stale(self) -> bool:
+        """Whether there are files that the next read would discard."""
+        if not (self._folder and self._folder.occupied()):
+            return False
+        stored = self._folder.open()
+        return not (stored and self._fits(stored))
+
+    def purge(self, wait: float) -> None:
+        """Delete whatever was indexed before the last erasure. The next read indexes what is left."""
+        with self._lock:
+            self._view = None
+        if not (self._folder and self._folder.path.is_dir()):
+            return
+        try:
+            with self._folder.locked(wait):
+                stored = self._folder.open()
+                self._folder.publish(self._folder.current() if stored and self._fits(stored) else None)
+        except OSError as error:
+            raise Unavailable(f"cannot clear the index in {self._folder.path}: {error}") from error
 
     def health(self) -> tuple[dict[str, Any], datetime | None, dict[str, str]]:
         """Its figures, when it was last built afresh, and what is wrong with it."""

@@ -25,13 +25,13 @@ _MOST_SPEAKERS = 2000
 class Query:
     """Use it only while the view is held."""
 
-    def __init__(self, text: str, language: Language, view: View, moment: int) -> None:
+    def __init__(self, text: str, language: Language, view: View, moment: int, *, forgiving: bool = True) -> None:
         self._vocabulary, self._view = language.vocabulary, view
         text = narrow(text)
         mentions = self._vocabulary.mentions(text)
         self._rest = _without(text, [(mention.start, mention.end) for mention in mentions])
         self._concepts = concepts = self._vocabulary.concepts(self._rest)
-        self._slips = {each.forms: self._misspellings(each) for each in concepts[:_MOST_SLIPS]}
+        self._slips = {each.forms: self._misspellings(each) for each in concepts[:_MOST_SLIPS] if forgiving}
         folded = fold(self._rest)
 
         self.speakers = self._speakers(folded)

@@ -20,7 +20,7 @@ PARTS = ("lexical", "entity", "hop", "time")
 
 _FEWEST = 10
 _MORE_PASSAGES, _MOST_PASSAGES = 4, 100
-_MOST_TIES = 20_000
+_TIE, _MOST_TIES = 1e-4, 300
 _MOST_BITS = 22  # a score is a 32-bit float
 _MOST_PERIODS = 3
 _SLACK = 7 * 86_400_000_000
@@ -54,13 +54,21 @@ def gather(view: View, query: Query, sieve: Sieve, wanted: int) -> tuple[list[Sc
     limit = 2 * wanted + 20
     found = view.best(query.clauses, sieve, limit)
     # Among equals the newest comes first, so a tie that runs past the limit has to be seen whole.
-    while len(found) == limit < _MOST_TIES and found[wanted - 1][0] - found[-1][0] < 1e-4:
+    while len(found) == limit < _MOST_TIES and found[wanted - 1][0] - found[-1][0] < _TIE:
         limit *= 8
         found = view.best(query.clauses, sieve, limit)
     if len(found) < limit:
         return found, True
     # What was said at the time, or by the person, that the query names may rank low by its words alone.
     narrower = [within(sieve, "at", first, last + _SLACK) for first, last in query.periods[:_MOST_PERIODS]]
+    if found[wanted - 1][0] - found[-1][0] < _TIE:  # too many equals to read: look among the newest that have it all
+        everything = [tuple(form for form, _ in clause.forms) for clause in (*query.words, *query.entities.values())]
+        if newest := view.newest(needing(sieve, everything), wanted):
+            last, recent = newest[-1], needing(sieve, everything)
+            narrower += [
+                within(recent, "at", last.at + 1),
+                within(within(recent, "at", last.at, last.at), "number", last.number),
+            ]
     if len(query.speakers) == 1:
         narrower.append(needing(sieve, [((documents.SPEAKER + query.speakers[0],),)]))
     if sum(traits.shape & documents.IS_HEARSAY for _, traits in found) > limit - wanted:  # echoes crowd nothing out

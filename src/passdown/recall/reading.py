@@ -6,8 +6,8 @@ from dataclasses import replace
 from sqlalchemy import bindparam, select
 
 from passdown.memories.rows import number_of
-from passdown.memories.states import EVERYTHING, IS_CURRENT, Viewpoint
-from passdown.recall.documents import CLAIM, SOURCE_ROWS, Document, Traits, document
+from passdown.memories.states import IS_CURRENT, Viewpoint
+from passdown.recall.documents import CLAIM, SOURCE_ROWS, THREAD, Document, Traits, document
 from passdown.recall.filters import Filters
 from passdown.recall.search import Sieve
 from passdown.recall.tail import Tail
@@ -21,7 +21,10 @@ _ROWS = select(memories).where(mine(memories), among(memories.c.seq))
 _DOCUMENTS = SOURCE_ROWS.where(among(memories.c.seq))
 _revision = memories.alias("revision")
 _REVISED = select(_revision.c.id).where(
-    mine(_revision), _revision.c.replaces.is_not(None), _revision.c.recorded > bindparam("known_at")
+    mine(_revision),
+    _revision.c.replaces.is_not(None),
+    _revision.c.recorded > bindparam("known_at"),
+    _revision.c.seq + 0 <= bindparam("upto"),
 )
 _EARLIER = SOURCE_ROWS.where(memories.c.id.in_(_REVISED), IS_CURRENT)
 _MOST_HOLDERS = 200
@@ -34,15 +37,25 @@ class Reading:
         self._fetched: dict[int, Memory | None] = {}
         self._holders: dict[str, int] = {}
         self.view, self.moment = view, filters.moment
+        self._skipped: tuple[str, ...] = ()
         if filters.known_at != LATEST:
-            with database.read() as transaction:
-                rows = transaction.rows(_EARLIER, known_at=filters.known_at, upto=EVERYTHING)
-            self.view = replace(view, earlier=Tail(document(row) for row in rows if row.seq <= view.head.seq))
+            name = filters.known_at, view.head
+            if name not in view.kept_earlier:
+                with database.read() as transaction:
+                    rows = transaction.rows(_EARLIER, known_at=filters.known_at, upto=view.head.seq)
+                view.kept_earlier = {name: Tail(map(document, rows))}
+            self.view = replace(view, earlier=view.kept_earlier[name])
 
     @property
     def sieve(self) -> Sieve:
-        """The caller's filters, narrowed by the keys that this read has found to be held by another memory."""
-        return replace(self._filters.sieve, holders=dict(self._holders)) if self._holders else self._filters.sieve
+        """The caller's filters, less the keys found to be held by another memory, and the threads already chosen."""
+        sieve = self._filters.sieve
+        if self._holders or self._skipped:
+            return replace(sieve, holders=dict(self._holders), without=(*sieve.without, *self._skipped))
+        return sieve
+
+    def skip_threads(self, threads: Iterable[str | None]) -> None:
+        self._skipped = tuple(THREAD + thread for thread in threads if thread)
 
     def memories(self, candidates: Iterable[Traits], *, standing: bool = True) -> list[Memory | None]:
         """Each candidate's memory, or None if it was erased or is not wanted after all."""

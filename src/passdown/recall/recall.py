@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 from passdown import checks
@@ -46,10 +47,10 @@ class Recall:
             else:
                 chosen = choosing.by_relevance(reading, asked, language.vocabulary, k, by)
         hits = [hit for memory, ranked in chosen if (hit := _checked_hit(memory, ranked, asked, language))]
-        return hits if order == "latest" else sorted(hits, key=lambda hit: -hit.score)
+        return sorted(hits, key=attrgetter("memory.at" if order == "latest" else "score"), reverse=True)
 
     def matches(
-        self, text: str | None, given: FilterArguments, *, any_meta: Iterable[tuple[str, Any]] = ()
+        self, text: str | None, given: FilterArguments, *, any_meta: Iterable[tuple[str, Any]] = (), typos: bool = True
     ) -> Iterator[Memory]:
         """Every standing memory that has all of the text's words and entities, newest first.
 
@@ -61,7 +62,7 @@ class Recall:
             with self._reading(given) as (reading, language):
                 sieve, names = needing(reading.sieve, [either] if either else []), []
                 if not _blank(text):
-                    asked = Query(str(text), language, reading.view, reading.moment)
+                    asked = Query(str(text), language, reading.view, reading.moment, forgiving=typos)
                     sieve, names = needing(sieve, (*asked.entity_needs, *asked.needs)), list(asked.entities)
                 page: list[Traits] = []
                 if last:

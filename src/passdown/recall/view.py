@@ -25,6 +25,8 @@ class View:
     tail: Tail
     earlier: Tail = field(default_factory=Tail)
     """For a read with `known_at`: the versions that were current then and are no longer."""
+    kept_earlier: dict[tuple[int, Head], Tail] = field(default_factory=dict)
+    """The last of those, since a listing asks for it with every page."""
 
     def size(self) -> int:
         return self._frequency(EVERY)

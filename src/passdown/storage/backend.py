@@ -57,7 +57,7 @@ class Backend(ABC):
         """Where indexes live unless the settings say otherwise. None keeps them in memory."""
 
     @abstractmethod
-    def scrub(self) -> None:
+    def scrub(self, wait: float) -> None:
         """Rewrite the files, so that nothing of a deleted row is left in them."""
 
     def copy_to(self, path: Path) -> bool:
@@ -91,6 +91,10 @@ class Backend(ABC):
     def weaknesses(self, connection: Connection) -> dict[str, str]:
         """What works less well than it should, with the reason."""
         return {}
+
+    def after_fork(self) -> None:
+        """In a child process: leave the parent's connections to the parent."""
+        self.engine.dispose(close=False)
 
     def close(self) -> None:
         self.engine.dispose()

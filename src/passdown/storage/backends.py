@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sqlalchemy import exc
 
-from passdown import checks
+from passdown import files
 from passdown.errors import InvalidInput, Unavailable
 from passdown.storage import schema
 from passdown.storage.backend import Backend
@@ -27,8 +27,25 @@ _shared: dict[object, _Shared] = {}
 _lock = threading.RLock()
 
 
+def _after_fork() -> None:
+    for shared in _shared.values():
+        shared.backend.after_fork()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
 def is_url(target: str | os.PathLike[str]) -> bool:
     return isinstance(target, str) and bool(re.match(r"[a-z][a-z0-9+]+://", target))
+
+
+def exists(target: str | os.PathLike[str]) -> bool:
+    """False if opening the target would create a file."""
+    if is_url(target) or target == ":memory:":
+        return True
+    path = files.path(target, "target")
+    return path.exists() and (path.stat().st_size > 0 or path.is_dir())
 
 
 @contextmanager
@@ -48,9 +65,8 @@ class Lease:
     """A share in a target's backend, whose format has been checked."""
 
     def __init__(self, target: str | os.PathLike[str], wait: float) -> None:
-        if not isinstance(target, str | os.PathLike):
-            raise InvalidInput(f"target must be a path, ':memory:' or a URL, not {type(target).__name__}")
-        checks.text(os.fspath(target), "target")
+        if not (is_url(target) or target == ":memory:"):
+            target = files.path(target, "target")
         with _lock:
             shared = _shared.get(_identity(target, wait)) or _Shared(_create(target, wait))
             shared.leases += 1
@@ -87,21 +103,17 @@ class Lease:
 def _identity(target: str | os.PathLike[str], wait: float) -> object:
     """What two opens must have in common to share connections, or None. A replaced file is another database."""
     if is_url(target):
-        return os.getpid(), wait, target
+        return wait, target
     try:
-        found = None if target == ":memory:" else _path(target).stat()
+        found = None if target == ":memory:" else Path(target).stat()
     except OSError:
         return None
-    return found and (os.getpid(), wait, _path(target), found.st_dev, found.st_ino)
-
-
-def _path(target: str | os.PathLike[str]) -> Path:
-    return Path(target).expanduser().resolve()
+    return found and (wait, Path(target), found.st_dev, found.st_ino)
 
 
 def _create(target: str | os.PathLike[str], wait: float) -> Backend:
     if not is_url(target):
-        return SQLite(None if target == ":memory:" else _path(target), wait)
+        return SQLite(None if target == ":memory:" else Path(target), wait)
     scheme = str(target).partition(":")[0]
     if scheme.partition("+")[0] not in ("postgresql", "postgres"):
         raise InvalidInput(f"cannot open a {scheme}:// URL: give a path, ':memory:' or a postgresql:// URL")

@@ -75,9 +75,9 @@ class Database:
     def index_folder(self) -> Path | None:
         return self._lease.backend.index_folder()
 
-    def scrub(self) -> None:
+    def scrub(self, wait: float) -> None:
         with backends.explained(self._lease.backend) as backend:
-            backend.scrub()
+            backend.scrub(wait)
 
     def copy_to(self, path: Path) -> bool:
         with backends.explained(self._lease.backend) as backend:

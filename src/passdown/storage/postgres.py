@@ -81,7 +81,7 @@ class PostgreSQL(Backend):
         )
 
     def begin(self, connection: Connection, tenant: str, *, write: bool) -> None:
-        statement = (_WRITE if write else _READ).format(tenant, self._milliseconds, NO_HASH)
+        statement = (_WRITE if write else _READ).format(tenant, _milliseconds(self._wait), NO_HASH)
         connection.execute(statement, prepare=False)
 
     def begin_migration(self, connection: Connection) -> None:
@@ -119,7 +119,7 @@ class PostgreSQL(Backend):
         where = f"{self.name} {self._options.get('options', '')} {self._options.get('service', '')}"
         return platformdirs.user_cache_path("passdown") / f"{sha256(where.encode()).hexdigest()[:16]}.index"
 
-    def scrub(self) -> None:
+    def scrub(self, wait: float) -> None:
         # A plain VACUUM leaves the bytes in the pages' free space. FULL copies what an open snapshot might still need.
         with self.connection() as server:
             if not server.execute(
@@ -127,14 +127,17 @@ class PostgreSQL(Backend):
             ).fetchone()[0]:
                 raise Unavailable(f"only the tables' owner can rewrite the files of {self.name}")
             (mark,) = server.execute("SELECT pg_current_xact_id()::text").fetchone()
-            deadline = time.monotonic() + self._wait
+            deadline = time.monotonic() + wait
             while server.execute(_OLDER_SNAPSHOTS, {"mark": mark}).fetchone()[0]:
                 if time.monotonic() > deadline:
-                    raise Unavailable(f"a long transaction on {self.name} can still see the erased rows")
+                    raise Unavailable(f"a long transaction on the server of {self.name} makes it keep deleted rows")
                 time.sleep(0.02)
-            server.execute(f"SET lock_timeout = {self._milliseconds}")
-            for name in tables.metadata.tables:
-                server.execute(f"VACUUM FULL {name}")
+            server.execute(f"SET lock_timeout = {_milliseconds(wait)}")
+            try:
+                for name in tables.metadata.tables:
+                    server.execute(f"VACUUM FULL {name}")
+            finally:
+                server.execute("RESET lock_timeout")
 
     def weaknesses(self, connection: Connection) -> dict[str, str]:
         exempt, lossy = connection.execute(_PRIVILEGES).fetchone()
@@ -145,9 +148,9 @@ class PostgreSQL(Backend):
             found["durability"] = "the server has fsync or synchronous_commit off, so a crash can lose recent writes"
         return found
 
-    @property
-    def _milliseconds(self) -> int:
-        return max(int(self._wait * 1000), 1)
+
+def _milliseconds(seconds: float) -> int:
+    return max(int(seconds * 1000), 1)
 
 
 @cache

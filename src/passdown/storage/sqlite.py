@@ -117,15 +117,28 @@ class SQLite(Backend):
             connection.backup(copy)
         return True
 
-    def scrub(self) -> None:
+    def scrub(self, wait: float) -> None:
         # secure_delete misses the copies that page splits left behind earlier; only a rewrite removes those.
         with self._queue(), self.connection() as connection:
-            connection.execute("VACUUM")
-            deadline = time.monotonic() + self._wait
-            while connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                if time.monotonic() > deadline:
-                    raise Unavailable(f"a long read in another process keeps old pages in {self.name}-wal")
-                time.sleep(0.01)
+            connection.execute(f"PRAGMA busy_timeout={int(wait * 1000)}")
+            try:
+                self._empty_wal(connection, wait)  # first too, since it is cheap and shows whether a rewrite can help
+                connection.execute("VACUUM")
+                self._empty_wal(connection, wait)
+            finally:
+                connection.execute(f"PRAGMA busy_timeout={int(self._wait * 1000)}")
+
+    def after_fork(self) -> None:
+        # While an inherited connection is open, SQLite believes that this process holds the parent's file locks.
+        if self._path:
+            self.engine.dispose()
+
+    def _empty_wal(self, connection: Connection, wait: float) -> None:
+        deadline = time.monotonic() + wait
+        while connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            if time.monotonic() > deadline:
+                raise Unavailable(f"a long read or write elsewhere keeps old pages in {self.name}-wal")
+            time.sleep(0.01)
 
 
 def _code(error: BaseException) -> int:

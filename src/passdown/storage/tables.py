@@ -81,7 +81,7 @@ memories = _keyed(
     _json("about"),
     Column("ref", Text),
     Column("scope", Text),  # with a ref: a digest of the user and source that it is unique within
-    Column("fingerprint", Text),  # without a ref: a digest of the first version's fields and day
+    Column("fingerprint", Text),  # without a ref: a digest of its fields and day
     Column("source", Text),
     Column("key", Text),
     Column("claim", Text),  # a digest of the user and the folded key
@@ -102,7 +102,7 @@ memories = _keyed(
     Column("retired_by", Text),
     Index("memories_by_id", "tenant", "id", "seq"),
     _sparse("memories_by_ref", "ref", "ref", "scope"),
-    _sparse("memories_by_fingerprint", "fingerprint", "fingerprint"),
+    _sparse("memories_by_fingerprint", "fingerprint", "fingerprint", "at"),
     _sparse("memories_by_claim", "claim", "claim", "at"),
     _sparse("memories_by_thread", "thread", "thread", "position"),
     _sparse("memories_by_owner", "owner", "owner"),

@@ -21,7 +21,7 @@ _TABLES = {
 }
 _SPARSE = {
     "memories_by_ref": ("ref", ["ref", "scope"]),
-    "memories_by_fingerprint": ("fingerprint", ["fingerprint"]),
+    "memories_by_fingerprint": ("fingerprint", ["fingerprint", "at"]),
     "memories_by_claim": ("claim", ["claim", "at"]),
     "memories_by_thread": ("thread", ["thread", "position"]),
     "memories_by_owner": ("owner", ["owner"]),
@@ -51,9 +51,10 @@ def upgrade() -> None:
         for name in ["heads", *_TABLES]:
             op.execute(f"ALTER TABLE {name} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY")
             op.execute(f"CREATE POLICY own_tenant ON {name} USING (tenant = current_setting('passdown.tenant', true))")
-        # The planner's statistics hold sample values, where erasure could not reach them.
+        # The planner's statistics hold sample values, where erasure could not reach them. And they take a tenant
+        # that is newer than they are to have no rows, for which any index will do.
         for name, columns in _TABLES.items():
-            texts = [column.removesuffix("!") for column in columns.split() if ":" not in column]
+            texts = [column.removesuffix("!") for column in f"tenant {columns}".split() if ":" not in column]
             op.execute(f"ALTER TABLE {name} " + ", ".join(f'ALTER "{column}" SET STATISTICS 0' for column in texts))
 
 

@@ -1,0 +1,69 @@
+"""The database's own count of its work shows that a call does not read the whole tenant. Nothing here is timed."""
+
+import pytest
+
+from passdown.storage.database import Transaction
+
+ROWS = 3000
+READ_SO_FAR = """
+    SELECT sum(pg_stat_get_xact_tuples_returned(oid))
+    FROM pg_class WHERE relnamespace = current_schema()::regnamespace"""
+
+
+@pytest.fixture
+def rows_read(backend, monkeypatch):
+    """A list that grows by each statement's work, in rows; SQLite takes at least five steps for a row."""
+    work, run = [], Transaction.rows
+
+    def counted(transaction, statement, **values):
+        connection = transaction._connection
+        if backend == "sqlite":
+            connection.set_progress_handler(lambda: work.append(10), 50)
+            return run(transaction, statement, **values)
+        (before,) = connection.execute(READ_SO_FAR).fetchone()
+        found = run(transaction, statement, **values)
+        work.append(connection.execute(READ_SO_FAR).fetchone()[0] - before)
+        return found
+
+    monkeypatch.setattr(Transaction, "rows", counted)
+    return work
+
+
+@pytest.mark.parametrize(
+    ("backend", "statistics"),
+    [("sqlite", "fixed"), *(("postgresql", each) for each in ("none", "of this tenant", "of another tenant"))],
+)
+def test_an_ordinary_call_reads_a_few_rows_however_many_there_are(open_store, sql, statistics, rows_read):
+    def filled(mem):
+        fields = [{"ref": "r{}"}, {"thread": "t"}, {"key": "k{}"}, {"user": "u{}"}]
+        mem.remember_many(
+            {"text": f"pump {n}", **{name: value.format(n) for name, value in fields[n % 4].items()}}
+            for n in range(ROWS)
+        )
+        return mem
+
+    if statistics == "of another tenant":
+        filled(open_store(tenant="other"))
+        sql("ANALYZE")
+    mem = filled(open_store())
+    if statistics == "of this tenant":
+        sql("ANALYZE")
+    rows_read.clear()
+    mem.sync()
+    assert ROWS <= sum(rows_read) < 40 * ROWS
+
+    calls = {
+        "by ref": lambda: mem.remember("revised", ref="r0"),
+        "by content": lambda: mem.remember("new", thread="t"),
+        "a claim": lambda: mem.remember("claim", key="k2"),
+        "recall": lambda: mem.recall("pump 1002"),
+        "as known": lambda: mem.recall("pump 1002", known_at="2025-07-23"),
+        "pin": lambda: mem.pin("r4"),
+        "session": lambda: mem.session("u3").add({"role": "user", "content": "hello"}),
+    }
+    costs = {}
+    for name, call in calls.items():
+        rows_read.clear()
+        call()
+        costs[name] = sum(rows_read)
+    assert {name: cost for name, cost in costs.items() if cost > ROWS / 5} == {}
