@@ -56,6 +56,7 @@ def update(question: Question, desk: Desk, reply: Reply) -> bool:
         chosen = attributes.meant(names, said, Topic.of(said, desk.lexicon), desk.lexicon)
         if value and len(chosen.attributes) == 1 and not chosen.unexplained:
             fact = desk.parts.facts.set(desk.user, chosen.attributes[0], value, author=desk.user)
+            desk.now = max(desk.now, fact.valid_from)  # or it would read as not yet in force
             reply.say("card_updated", attribute=reply.attribute(fact.attribute), value=reply.fact(fact))
             return True
     return False

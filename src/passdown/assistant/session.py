@@ -29,6 +29,13 @@ class Session:
     def ask(self, text: str) -> Answer:
         """Answer a message without a model, in its language, and store both."""
         checks.text(text, "question", checks.MAX_QUERY)
+        while (answer := self._round(text)) is None:
+            pass
+        return answer
+
+    def _round(self, text: str) -> Answer | None:
+        """None if something was erased meanwhile: storing the answer might write it back."""
+        erasure = self._parts.log.last_erasure()
         conversation, desk = self._conversation, Desk(self._parts, self.user)
         question, note = parse(text, desk.now, desk.vocabulary, desk.lexicon, desk.stored), conversation.note
         reply = Reply(desk, self._language(question, note, desk))
@@ -47,8 +54,14 @@ class Session:
             kept = {**following.note_of(router.question, reply.quoted), "language": reply.language}
         answer = reply.answer()
         with self._parts.database.write():
-            conversation.record(text, answer, entities=entities, note=kept, statement=question.intent == "statement")
-            if question.intent == "command" and commands.split(text)[0] == "reset":
+            if self._parts.log.last_erasure() != erasure:
+                return None
+            command = commands.split(text)[0] if question.intent == "command" else None
+            reports = question.intent == "statement"
+            conversation.record(
+                text, answer, entities=entities, note=kept, statement=reports, dictated=command == "remember"
+            )
+            if command == "reset":
                 conversation.reset()
         return answer
 

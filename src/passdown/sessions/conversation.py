@@ -6,7 +6,7 @@ from typing import Any
 
 from passdown import checks
 from passdown.errors import InvalidInput
-from passdown.memories.drafts import digest
+from passdown.memories.drafts import digest, fact_mark
 from passdown.parts import Parts
 from passdown.records import Answer, Memory
 from passdown.sessions import messages as openai_style
@@ -83,11 +83,13 @@ class Conversation:
         entities: Sequence[str] = (),
         note: Mapping[str, Any] | None = None,
         statement: bool = False,
+        dictated: bool = False,
     ) -> None:
         """Store one round.
 
         `entities` are what it was about; without any, those that the question names. A `note` replaces the last one,
         an empty one clears it, and None leaves it. A `statement` reports something, and so is evidence.
+        If the question `dictated` what the answer cites, erasing that erases the question too.
         """
         checks.text(question, "message")
         about = checks.names(entities, "entities")
@@ -96,9 +98,9 @@ class Conversation:
         with self._parts.database.write():
             focus = self._attention().named(question, about or None)
             asked = _entry("user", question, focus=focus, note=None if note is None else dict(note))
-            cited = list(dict.fromkeys(citation.id for citation in answer.citations if citation.id))
-            replied = _entry("assistant", answer.text, label=answer.source)
-            self._append([asked | {"about": about, "evidence": statement}, replied | {"derived_from": cited}])
+            cited = list(dict.fromkeys(citation.id or fact_mark(citation.ref) for citation in answer.citations))
+            (turn,) = self._append([asked | {"about": about, "evidence": statement, "derived_from": cited * dictated}])
+            self._append([_entry("assistant", answer.text, label=answer.source) | {"derived_from": [*cited, turn.id]}])
 
     def add(self, messages: object) -> None:
         """Store new OpenAI-style messages, one or a list: all of them, or none."""
@@ -123,7 +125,7 @@ class Conversation:
         with self._parts.database.write():
             self._append([_entry("reset", "/reset")])
 
-    def _append(self, entries: Iterable[Entry]) -> None:
+    def _append(self, entries: Iterable[Entry]) -> list[Memory]:
         """The caller holds the write lock, so the positions counted here are those that the turns get."""
         last = self._parts.memories.thread(self._stored_thread, user=self.user, last=1)
         start = (last[0].position or 0) + 1 if last else 0
@@ -139,7 +141,7 @@ class Conversation:
             )
             place = {"user": self.user, "source": SOURCE, "thread": self._stored_thread, "ref": self._ref(position)}
             turns.append(entry | place | {"meta": meta | {"bookmarks": bookmarks.stored()}})
-        self._parts.memories.write(turns, numbered=False)
+        return [written.memory for written in self._parts.memories.write(turns, numbered=False)]
 
     def _ref(self, position: int) -> str:
         if self.thread is None:
