@@ -1,0 +1,68 @@
+"""What any format stored still opens, whole. The folders here are never edited."""
+
+import lzma
+from pathlib import Path
+
+import pytest
+
+from passdown.storage.tables import FORMAT
+
+KEPT = sorted(Path(__file__).parent.glob("[0-9]*"))
+
+
+def test_the_current_format_has_a_sample():
+    assert KEPT[-1].name == FORMAT
+
+
+@pytest.fixture(params=["file", "export"])
+def reopen(request, open_store, tmp_path, clock):
+    def reopen_(kept):
+        clock.advance(minutes=1)
+        if request.param == "file":
+            (tmp_path / "kept.db").write_bytes(lzma.decompress((kept / "plant.db.xz").read_bytes()))
+            return open_store(tmp_path / "kept.db", pack=None)
+        mem = open_store(pack=None)
+        mem.restore(kept / "export.jsonl")
+        return mem
+
+    return reopen_
+
+
+@pytest.mark.parametrize("kept", KEPT, ids=lambda kept: kept.name)
+def test_everything_that_was_stored_is_there_and_can_be_added_to(kept, reopen, tmp_path):
+    mem, head = reopen(kept), (kept / "head.txt").read_text()
+
+    assert mem.ledger.verify(head).ok
+    assert (mem.health().pack, mem.health().timezone) == ("fab", "Asia/Shanghai")
+    assert {name: fact.value for name, fact in mem.facts.of("3号刻蚀机").items()} == {
+        "pressure": {"value": 500, "unit": "mTorr"}
+    }
+    assert [fact.value for fact in mem.facts.of("ETCH-03", at="2025-03-01").values()] == ["480 mTorr", 4]
+    assert (mem.facts.get("ENG001", "phone").value, mem.facts.of("ENG002"), mem.facts.of("CVD-07")) == (
+        "555-0101",
+        {},
+        {},
+    )
+    assert {memory.text: memory.state for memory in mem.memories()} == {
+        "3号刻蚀机 RF 告警，重新调谐匹配器": "active",
+        "old RF sop": "retired",
+        "new RF sop": "active",
+        "use the bypass": "retired",
+        "MFC drift": "active",
+        "颗粒超标": "active",
+    }
+    order = mem.recall("报警", about="ETCH-03")[0].memory
+    assert (order.ref, order.version, order.pinned, order.author, order.meta) == ("WO-1", 2, True, None, {"cost": 1.5})
+    assert (str(mem.get("WO-12").location), mem.synonyms()) == ("orders.csv:3", [("donk", "prime mover")])
+    session = mem.session("ENG001")
+    assert (session.focus, [each.question for each in session.rounds]) == (
+        {"tool": "ETCH-03"},
+        ["ETCH-03 上次报警怎么处理的？"],
+    )
+
+    assert mem.remember("use the bypass", at="2025-01-05").state == "retired"
+    (tmp_path / "again.csv").write_text("Order,Date,Asset,Description,Cost\nWO-11,2025-02-03,CVD-07,MFC drift,310.5\n")
+    assert mem.imports.add(tmp_path / "again.csv").unchanged == 1
+    assert mem.imports.undo(mem.imports.history()[0].id)
+    assert session.ask("我的电话").citations
+    assert mem.ledger.verify(head).ok

@@ -1,0 +1,62 @@
+"""Writes the sample store of the current format. Run it once, when a format is added.
+
+    python -m tests.formats.write FOLDER
+
+It works in FOLDER, which must be new. An import records its files' paths, so the sample will hold that name.
+"""
+
+import contextlib
+import lzma
+import sys
+from datetime import UTC, datetime, timedelta
+from itertools import count
+from pathlib import Path
+
+import passdown
+from passdown.storage.tables import FORMAT
+
+ORDERS = (
+    "Order,Date,Asset,Description,Cost\nWO-11,2025-02-03,CVD-07,MFC drift,310.5\nWO-12,2025-02-04,CVD-07,颗粒超标,90\n"
+)
+
+
+def fill(mem):
+    """Synthetic records, with every kind of event."""
+    mem.facts.set("ETCH-03", "pressure", "480 mTorr", valid_from="2025-01-01", source="ECN-1", author="ENG002")
+    mem.facts.set("ETCH-03", "pressure", {"value": 500, "unit": "mTorr"}, valid_from="2025-05-01")
+    mem.facts.set("ETCH-03", "chambers", 4, valid_from="2025-01-01")
+    mem.facts.retract("ETCH-03", "chambers", valid_from="2025-04-01")
+    mem.facts.set("ENG001", "phone", "555-0101")
+    mem.facts.set("ENG002", "phone", "555-0102")
+    mem.remember("3号刻蚀机 RF 告警", at="2025-03-02", ref="WO-1", source="mes", author="ENG002", meta={"cost": 1.5})
+    mem.correct("WO-1", "3号刻蚀机 RF 告警，重新调谐匹配器")
+    mem.pin("WO-1")
+    mem.remember("old RF sop", at="2024-01-01", key="sop", kind="knowledge", ref="SOP-1")
+    mem.remember("new RF sop", at="2025-02-01", key="sop", kind="knowledge", ref="SOP-2", importance=0.9)
+    mem.retire(mem.remember("use the bypass", at="2025-01-05"))
+    mem.alias("3号刻蚀机", "ETCH-03")
+    mem.synonym("donk", "prime mover")
+    for name, text in [("orders.csv", ORDERS), ("specs.csv", "Tool,Parameter,Value\nCVD-07,temperature,400 C\n")]:
+        Path(name).write_text(text, encoding="utf-8")
+        mem.imports.add(name)
+    mem.imports.undo()
+    for user in ("ENG001", "ENG002"):
+        mem.session(user).ask("ETCH-03 上次报警怎么处理的？")
+    mem.erase(user="ENG002")
+
+
+def main():
+    kept = Path(__file__).resolve().parent / FORMAT
+    kept.mkdir()
+    times = (datetime(2025, 7, 23, 2, tzinfo=UTC) + timedelta(milliseconds=tick) for tick in count())
+    settings = passdown.Settings(timezone="Asia/Shanghai")
+    Path(sys.argv[1]).mkdir()
+    with contextlib.chdir(sys.argv[1]):
+        with passdown.open("plant.db", pack="fab", settings=settings, clock=lambda: next(times)) as mem:
+            fill(mem)
+            (kept / "head.txt").write_text(f"{mem.export(kept / 'export.jsonl')}\n")
+        (kept / "plant.db.xz").write_bytes(lzma.compress(Path("plant.db").read_bytes()))
+
+
+if __name__ == "__main__":
+    main()
