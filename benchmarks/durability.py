@@ -15,7 +15,7 @@ from tests import servers
 
 # Each child starts from a process that has the library loaded and no store open.
 processes = multiprocessing.get_context("forkserver")
-processes.set_forkserver_preload(["passdown", "benchmarks.durability"])
+processes.set_forkserver_preload(["passdown", "passdown.recall.ranking", "alembic.command", "filelock", "psycopg"])
 
 BATCH = 40
 

@@ -11,6 +11,7 @@ from sqlalchemy import bindparam, func, select
 
 from passdown import access, checks
 from passdown.errors import InvalidInput, NotFound
+from passdown.garbage import uncollected
 from passdown.glossary import Glossary, Language
 from passdown.ledger.log import Log
 from passdown.ledger.redaction import Doomed
@@ -78,7 +79,7 @@ class Memories:
             except InvalidInput as error:
                 raise InvalidInput(f"memory {number}: {error}" if numbered else str(error)) from None
         results: list[tuple[Version, str]] = []
-        with self._database.write() as transaction:
+        with self._database.write() as transaction, uncollected():
             head, now = self._log.head(), calendar.tick()
             for start in range(0, len(checked), _CHUNK):
                 batch = Batch(transaction, head.seq, now)

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Iterable
 
 from passdown.recall import query as queries
-from passdown.recall import ranking
 from passdown.recall.documents import ENTITY
 from passdown.recall.query import Query
-from passdown.recall.ranking import Ranked
 from passdown.recall.reading import Reading
-from passdown.recall.search import Clause, Need, Sieve
+from passdown.recall.search import Clause, Need, Ranked, Sieve
 from passdown.recall.tail import Tail
 from passdown.recall.view import needing, within
 from passdown.recall.weights import REAL_MATCH
@@ -67,6 +65,8 @@ def newest(reading: Reading, needs: Iterable[Need] = (), period: tuple[int, int]
 
 
 def by_relevance(reading: Reading, query: Query, vocabulary: Vocabulary, k: int, by: str) -> Chosen:
+    from passdown.recall import ranking  # it needs NumPy, which most commands need not wait for
+
     each = _TURNS if by == "thread" else 2
     chosen = take(
         reading, lambda wanted: ranking.rank(reading.view, query, reading.sieve, wanted, each * wanted), k, by
@@ -128,8 +128,8 @@ def _most_that_is_met(
 
 def _scored(reading: Reading, query: Query, chosen: Chosen) -> Chosen:
     """The same memories in the same order, with the scores that they would have by relevance."""
-    if not chosen:
-        return []
+    from passdown.recall import ranking
+
     view, candidates = reading.view, [ranked.traits for _, ranked in chosen]
     alone = Tail(reading.documents(candidates))
     found = alone.best(query.clauses, Sieve(user=reading.sieve.user), len(chosen), view.average_length())

@@ -16,7 +16,7 @@ from passdown.text.analyzer import joined_terms
 from passdown.text.folding import key
 from passdown.text.times import LATEST
 
-VERSION = 3
+VERSION = 4
 """Raised whenever a document changes shape, so that existing indexes are rebuilt."""
 
 # A tag starts with "#", which no word does.
@@ -33,7 +33,7 @@ FLAG_BITS, SPEAKER_BITS = 8, 24
 _TIME_WORDS = """yesterday today tonight tomorrow ago last next recently week weekend month year monday tuesday
     wednesday thursday friday saturday sunday 今天 昨天 前天 明天 上周 下周 周末 个月 去年 今年 最近"""
 _TIME_TERMS = frozenset(term for term in joined_terms(_TIME_WORDS).split() if len(term) > 1)
-_FIRST_PERSON = re.compile(r"(?<![A-Za-z])(?:I|[Mm]y|[Ww]e|[Oo]ur)(?![A-Za-z/])|我")
+_FIRST_PERSON = re.compile(r"(?:^| )(?:I|[Mm]y|[Ww]e|[Oo]ur)[ '’]|我")
 _LONGEST_META = 100
 _NAMES_AS_WORDS = 20
 _READ = """seq recorded author id replaces text at about ref source claim kind owner thread position speaker meta

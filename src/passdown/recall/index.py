@@ -13,6 +13,7 @@ from typing import Any
 from sqlalchemy import bindparam
 
 from passdown.errors import Error, Unavailable
+from passdown.garbage import uncollected
 from passdown.ledger.log import Log
 from passdown.memories.states import EVERYTHING, IS_CURRENT
 from passdown.recall import sealed
@@ -202,7 +203,8 @@ class Index:
         place = folder.fresh() if folder and not stored else None
         index, start = (stored.index, stored.checkpoint) if stored else (sealed.create(place), Checkpoint())
         head, erasure = self._log.head(), self._log.last_erasure()
-        stored = sealed.extend(index, start, self._documents(start.head.seq, _PAGE), head, erasure)
+        with uncollected():
+            stored = sealed.extend(index, start, self._documents(start.head.seq, _PAGE), head, erasure)
         if folder and place:
             folder.publish(place)
         return View(head, erasure, stored, Tail())

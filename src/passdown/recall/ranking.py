@@ -11,12 +11,10 @@ import numpy as np
 from passdown.recall import documents, signals
 from passdown.recall.documents import PASSAGE_BITS, Traits
 from passdown.recall.query import Query, weight_of
-from passdown.recall.search import Clause, Scored, Sieve
+from passdown.recall.search import PARTS, Clause, Ranked, Scored, Sieve
 from passdown.recall.signals import Asked, Numbers, Pool
 from passdown.recall.view import View, needing, within
 from passdown.recall.weights import NAMED, SIGNALS
-
-PARTS = ("lexical", "entity", "hop", "time")
 
 _FEWEST = 10
 _MORE_PASSAGES, _MOST_PASSAGES = 4, 100
@@ -24,14 +22,6 @@ _TIE, _MOST_TIES = 1e-4, 300
 _MOST_BITS = 22  # a score is a 32-bit float
 _MOST_PERIODS = 3
 _SLACK = 7 * 86_400_000_000
-
-
-class Ranked(NamedTuple):
-    traits: Traits
-    named: float = 0.0
-    """The index's score for entities and refs."""
-    parts: tuple[float, ...] = (0.0,) * len(PARTS)
-    """The rest of the score, by `PARTS`."""
 
 
 class Weighed(NamedTuple):

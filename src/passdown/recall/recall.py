@@ -12,8 +12,8 @@ from passdown.recall import choosing, filters, query
 from passdown.recall.documents import ENTITY, Traits, meta_tag
 from passdown.recall.index import Index
 from passdown.recall.query import Query
-from passdown.recall.ranking import PARTS, Ranked
 from passdown.recall.reading import Reading
+from passdown.recall.search import PARTS, Ranked
 from passdown.recall.view import needing, within
 from passdown.recall.weights import NAMED
 from passdown.records import STATES, FilterArguments, Hit, Memory

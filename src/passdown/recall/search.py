@@ -13,6 +13,9 @@ Need = tuple[Form, ...]
 
 Scored = tuple[float, Traits]
 
+PARTS = ("lexical", "entity", "hop", "time")
+"""Of a hit's `why`."""
+
 # tantivy's constants, which the tail has to share.
 K1, B = 1.2, 0.75
 
@@ -40,6 +43,14 @@ class Sieve:
     """Of the documents with one of these claim tags, only the one with this number counts."""
     unmatched: bool = False
     """Whether a document that passes counts even if no clause matches it."""
+
+
+class Ranked(NamedTuple):
+    traits: Traits
+    named: float = 0.0
+    """The index's score for entities and refs."""
+    parts: tuple[float, ...] = (0.0,) * len(PARTS)
+    """The rest of the score, by `PARTS`."""
 
 
 class Part(Protocol):

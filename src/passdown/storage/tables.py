@@ -7,7 +7,7 @@ and rebuilt from it.
 
 from typing import Any
 
-from sqlalchemy import BigInteger, Column, Double, Index, MetaData, Table, Text, text
+from sqlalchemy import BigInteger, Column, Double, Index, MetaData, Table, Text
 
 FORMAT = "0001"
 """The migration that produces these tables."""
@@ -32,9 +32,8 @@ def _json(name: str) -> Column[str]:
 
 
 def _sparse(name: str, present: str, *columns: str) -> Index:
-    """An index of only the rows that have a value in one column."""
-    condition = text(f"{present} IS NOT NULL")
-    return Index(name, "tenant", *columns, sqlite_where=condition, postgresql_where=condition)
+    """An index of only the rows that have a value in one column. The migration spells that for each dialect."""
+    return Index(name, "tenant", *columns, info={"only_with": present})
 
 
 heads = Table(
