@@ -23,6 +23,7 @@ bench: .venv/has-tools
 	$(BIN)/python -m benchmarks.speed "$(DATA)"
 	PASSDOWN_POSTGRES_BIN="$$(sh .ci/postgres)" $(BIN)/python -m benchmarks.durability
 	PASSDOWN_POSTGRES_BIN="$$(sh .ci/postgres)" $(BIN)/python -m benchmarks.commits
+	PASSDOWN_POSTGRES_BIN="$$(sh .ci/postgres)" $(BIN)/python -m benchmarks.tenants
 
 wheel: .venv/has-tools
 	$(BIN)/python -m build --wheel

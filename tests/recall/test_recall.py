@@ -174,7 +174,7 @@ def test_why_adds_up_to_the_score(mem):
     fill(mem, "ETCH-03 RF alarm", "ETCH-30 RF alarm")
     named, other = mem.recall("ETCH-03 RF alarm")
 
-    assert named.why["entity"] > 0 == other.why["entity"]
+    assert named.why["entity"] > 0 == other.why["entity"] == named.why["hop"] == named.why["time"]
     assert named.why["lexical"] == pytest.approx(other.why["lexical"], abs=1e-3)
     parts = sum(score for part, score in named.why.items() if part != "final")
     assert named.score == named.why["final"] == pytest.approx(parts, abs=1e-3)

@@ -62,10 +62,6 @@ def signals(pool: Pool, asked: Asked) -> tuple[dict[str, Numbers], float, NDArra
         "question": _flag(flags, documents.ASKS),
         "first_hand": _flag(flags, documents.FIRST_HAND),
         "opening": threaded / (1.0 + pool.place % (1 << POSITION_BITS)),
-        # A memory outside any thread is its own window and its own passage.
-        "window": words,
-        "passage": words,
-        "passage_best": words,
     }
     if known.any():
         found |= _from_thread(pool, found, has * (asked.weights / scale), once)
@@ -73,11 +69,11 @@ def signals(pool: Pool, asked: Asked) -> tuple[dict[str, Numbers], float, NDArra
         found["answers_when"] = _flag(flags, documents.TELLS_WHEN)
     if asked.speaker >= 0:
         found["speaker"] = 1.0 * ((pool.shape >> FLAG_BITS) % (1 << SPEAKER_BITS) == asked.speaker)
-    claim = found["window"] > 0
+    claim = words + found.get("window", 0) > 0
     if asked.periods:
         found["period"] = _within(pool.at, asked.periods, 0, 0)
         found["near_period"] = _within(pool.at, asked.periods, _BEFORE, _AFTER)
-        claim |= (found["near_period"] > 0) & (found["passage"] > 0)
+        claim |= (found["near_period"] > 0) & (found.get("passage_best", 0) > 0)
     if (hearsay := _flag(flags, documents.IS_HEARSAY)).any():
         credit = 1 - hearsay * (1 - HEARSAY)
         found = {name: values * credit for name, values in found.items()}
@@ -85,7 +81,10 @@ def signals(pool: Pool, asked: Asked) -> tuple[dict[str, Numbers], float, NDArra
 
 
 def _from_thread(pool: Pool, own: dict[str, Numbers], held: Numbers, once: Numbers) -> dict[str, Numbers]:
-    """What a turn gains from the turns around it: an answer often has none of the question's words."""
+    """What a turn gains from the turns around it: an answer often has none of the question's words.
+
+    The window and the passage count by how much more of the query they hold than the turn itself.
+    """
     words, size = own["words"], len(pool.place)
     wanted = pool.place + _REACH
     beside = np.minimum(np.searchsorted(pool.place, wanted), size - 1)
@@ -103,9 +102,9 @@ def _from_thread(pool: Pool, own: dict[str, Numbers], held: Numbers, once: Numbe
     return {
         "follow_up": around[0],
         "reply": around[1] * own["question"][beside[1]],
-        "window": np.maximum(window, words),
-        "passage": np.where(pool.has >= 0, together[member], words),
-        "passage_best": np.maximum(np.maximum.reduceat(words, starts)[member], around.max(axis=0)),
+        "window": np.maximum(window - words, 0) * (pool.has >= 0),
+        "passage": (together[member] - words) * (pool.has >= 0),
+        "passage_best": np.maximum(np.maximum.reduceat(words, starts)[member], around.max(axis=0)) - words,
     }
 
 

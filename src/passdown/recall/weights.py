@@ -27,7 +27,7 @@ REAL_MATCH = 0.62
 """The share of a query that the best memory must hold for `order="latest"` to return anything."""
 
 SIGNALS: dict[str, tuple[str, float]] = {
-    "words": ("lexical", 0.3),
+    "words": ("lexical", 2.0),
     "coverage": ("lexical", 0.75),
     "length": ("lexical", 0.2),
     "question": ("lexical", -0.15),
