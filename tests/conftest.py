@@ -53,7 +53,7 @@ def postgres():
         yield server
 
 
-@pytest.fixture(params=["sqlite", "postgresql"] if servers.programs() or os.environ.get("CI") else ["sqlite"])
+@pytest.fixture(params=["sqlite", "postgresql"])
 def backend(request):
     """Every test that opens a store through these fixtures is part of the conformance suite."""
     return request.param
