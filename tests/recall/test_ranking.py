@@ -122,3 +122,10 @@ def test_a_models_echo_ranks_below_the_record_that_it_repeats(mem):
     talk(mem, "chat", *["pump seal replaced after a leak"] * 50, origin="model")
 
     assert mem.recall("pump seal leak")[0].memory.ref == "record"
+
+
+def test_a_role_in_a_chat_is_not_taken_for_a_speakers_name(mem):
+    mem.remember("torque check passed", speaker="tool", at="2025-02-01")
+    mem.remember("torque tool missing", at="2025-01-01")
+
+    assert found(mem, "torque tool")[0] == "torque tool missing"

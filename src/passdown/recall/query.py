@@ -20,6 +20,7 @@ _CHINESE = re.compile(f"[{CJK}]{{2,}}")
 _SHORTEST_REF = 3  # a shorter code in a query is a quantity more often than a ref
 _MOST_SLIPS = 32  # words of one query whose typos are looked for
 _MOST_SPEAKERS = 2000
+_ROLES = frozenset({"user", "assistant", "system", "developer", "tool", "call", "reset"})  # speakers, but not names
 
 
 class Query:
@@ -98,7 +99,7 @@ class Query:
 
     def _speakers(self, folded: str) -> list[str]:
         tags = self._view.known(documents.SPEAKER)
-        names = [tag.removeprefix(documents.SPEAKER) for tag in tags] if len(tags) <= _MOST_SPEAKERS else []
+        names = {tag.removeprefix(documents.SPEAKER) for tag in tags} - _ROLES if len(tags) <= _MOST_SPEAKERS else ()
         return [name for name in names if name in folded and re.search(f"(?<![a-z]){re.escape(name)}(?![a-z])", folded)]
 
     def _word_clauses(self, folded: str) -> Iterator[Clause]:

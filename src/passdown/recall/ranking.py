@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from passdown.recall import documents, signals
 from passdown.recall.documents import PASSAGE_BITS, Traits
@@ -21,7 +22,6 @@ _MORE_PASSAGES, _MOST_PASSAGES = 4, 100
 _TIE, _MOST_TIES = 1e-4, 300
 _MOST_BITS = 22  # a score is a 32-bit float
 _MOST_PERIODS = 3
-_SLACK = 7 * 86_400_000_000
 
 
 class Weighed(NamedTuple):
@@ -29,7 +29,7 @@ class Weighed(NamedTuple):
     named: Numbers
     signals: Mapping[str, Numbers]
     scale: float
-    claim: "np.typing.NDArray[np.bool_]"
+    claim: NDArray[np.bool_]
 
 
 def rank(view: View, query: Query, sieve: Sieve, wanted: int, most: int) -> tuple[list[Ranked], bool]:
@@ -41,29 +41,36 @@ def rank(view: View, query: Query, sieve: Sieve, wanted: int, most: int) -> tupl
 
 
 def gather(view: View, query: Query, sieve: Sieve, wanted: int) -> tuple[list[Scored], bool]:
+    """The candidates that their own words bring in, and whether there are no others."""
     limit = 2 * wanted + 20
     found = view.best(query.clauses, sieve, limit)
     # Among equals the newest comes first, so a tie that runs past the limit has to be seen whole.
-    while len(found) == limit < _MOST_TIES and found[wanted - 1][0] - found[-1][0] < _TIE:
+    while len(found) == limit < _MOST_TIES and _is_tied(found, wanted):
         limit *= 8
         found = view.best(query.clauses, sieve, limit)
     if len(found) < limit:
         return found, True
     # What was said at the time, or by the person, that the query names may rank low by its words alone.
-    narrower = [within(sieve, "at", first, last + _SLACK) for first, last in query.periods[:_MOST_PERIODS]]
-    if found[wanted - 1][0] - found[-1][0] < _TIE:  # too many equals to read: look among the newest that have it all
-        everything = [tuple(form for form, _ in clause.forms) for clause in (*query.words, *query.entities.values())]
-        if newest := view.newest(needing(sieve, everything), wanted):
-            last, recent = newest[-1], needing(sieve, everything)
-            narrower += [
-                within(recent, "at", last.at + 1),
-                within(within(recent, "at", last.at, last.at), "number", last.number),
-            ]
+    narrower = [within(sieve, "at", first, last + signals.TOLD_WITHIN) for first, last in query.periods[:_MOST_PERIODS]]
     if len(query.speakers) == 1:
         narrower.append(needing(sieve, [((documents.SPEAKER + query.speakers[0],),)]))
     if sum(traits.shape & documents.IS_HEARSAY for _, traits in found) > limit - wanted:  # echoes crowd nothing out
         narrower.append(replace(sieve, without=(*sieve.without, documents.HEARSAY)))
+    if _is_tied(found, wanted):
+        narrower += _newest_with_everything(view, query, sieve, wanted)
     return [scored for each in narrower for scored in view.best(query.clauses, each, wanted)] + found, False
+
+
+def _is_tied(found: list[Scored], wanted: int) -> bool:
+    return found[wanted - 1][0] - found[-1][0] < _TIE
+
+
+def _newest_with_everything(view: View, query: Query, sieve: Sieve, wanted: int) -> list[Sieve]:
+    """For a tie that is too long to read: sieves that leave only the newest of the memories that match in full."""
+    full = needing(sieve, [*(tuple(form for form, _ in word.forms) for word in query.words), *query.entity_needs])
+    for last in view.newest(full, wanted)[-1:]:
+        return [within(full, "at", last.at + 1), within(within(full, "at", last.at, last.at), "number", last.number)]
+    return []
 
 
 def passages(view: View, query: Query, sieve: Sieve, found: list[Scored], wanted: int) -> list[Scored]:

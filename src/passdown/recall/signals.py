@@ -14,7 +14,7 @@ Numbers = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 _DAY = 86_400_000_000
-_BEFORE, _AFTER = 2 * _DAY, 7 * _DAY  # people tell of a thing some days after it happened
+_FORETOLD_BY, TOLD_WITHIN = 2 * _DAY, 7 * _DAY  # people mostly tell of a thing some days after it happened
 _REACH = np.array([[-2], [-1], [1], [2]])
 _LONG = 2.0  # times the average length, beyond which a longer text says no more
 
@@ -72,7 +72,7 @@ def signals(pool: Pool, asked: Asked) -> tuple[dict[str, Numbers], float, NDArra
     claim = words + found.get("window", 0) > 0
     if asked.periods:
         found["period"] = _within(pool.at, asked.periods, 0, 0)
-        found["near_period"] = _within(pool.at, asked.periods, _BEFORE, _AFTER)
+        found["near_period"] = _within(pool.at, asked.periods, _FORETOLD_BY, TOLD_WITHIN)
         claim |= (found["near_period"] > 0) & (found.get("passage_best", 0) > 0)
     if (hearsay := _flag(flags, documents.IS_HEARSAY)).any():
         credit = 1 - hearsay * (1 - HEARSAY)
