@@ -3,8 +3,10 @@ import shutil
 import docx
 import pytest
 from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
 from hypothesis import given
 from hypothesis import strategies as st
+from reportlab.pdfbase import cidfonts, pdfmetrics
 from reportlab.pdfgen.canvas import Canvas
 
 import passdown
@@ -16,11 +18,11 @@ SOP = (
 )
 
 
-def pdf(path, *pages):
+def pdf(path, *pages, font="Helvetica"):
     canvas = Canvas(str(path))
     for lines in pages:
         for at, (size, text) in enumerate(lines):
-            canvas.setFont("Helvetica", size)
+            canvas.setFont(font, size)
             canvas.drawString(70, 780 - 30 * at, text)
         canvas.showPage()
     canvas.save()
@@ -137,3 +139,66 @@ def test_a_word_document_keeps_headings_lists_tables_and_tracked_insertions(mem,
         "泵保养规程 > Check\n- Look at the oil",
         "泵保养规程 > Limits\npressure | 5 bar",
     ]
+
+
+def test_a_word_document_says_what_its_page_shows(mem, write, stored):
+    document = docx.Document()
+    document.sections[0].header.paragraphs[0].text = "SOP-114 Rev C"
+    document.add_heading("Limits", 0)
+    line = document.add_paragraph("Below 1x10")
+    for text in "-12":
+        line.add_run(text).font.superscript = True
+    line.add_run(" Torr, gap ")
+    line.add_run("400").font.strike = True
+    line.add_run("draft").font.hidden = True
+    line.add_run("5 ")._r.append(OxmlElement("w:sym", {qn("w:font"): "Symbol", qn("w:char"): "F06D"}))
+    line.add_run("m")
+    table = document.add_table(3, 3)
+    table.cell(0, 0).merge(table.cell(0, 1)).text, table.cell(0, 2).text = "Item", "Max"
+    table.cell(1, 0).merge(table.cell(2, 0)).text = "ETCH-01"
+    for row, texts in enumerate([("flow", "5"), ("power", "9")], 1):
+        table.cell(row, 1).text, table.cell(row, 2).text = texts
+    document.save(path := write("p.docx", b""))
+    mem.imports.add(path)
+    assert stored()[0].text.split("\n\n") == [
+        "Limits\nSOP-114 Rev C",
+        "Below 1x10^-12 Torr, gap 5 µm",
+        "Item |  | Max\nETCH-01 | flow | 5\nETCH-01 | power | 9",
+    ]
+
+
+def test_every_part_of_a_long_table_has_its_header(load, stored):
+    load("# Torques\n\n| Part | Nm |\n|---|---|\n" + "".join(f"| bolt {at} | 12 |\n" for at in range(300)), "t.md")
+    assert len(stored()) > 1
+    assert all(each.text.startswith("Torques\n| Part | Nm |\n|") for each in stored())
+    assert sum(each.text.count("bolt") for each in stored()) == 300
+
+
+def test_a_pdfs_footer_is_left_out_and_its_title_is_not_joined_to_a_heading(mem, write, stored):
+    first = [(14, "Pump SOP"), (14, "1 Scope"), (10, "This covers the dry pump and its exhaust line.")]
+    pages = [[*lines, (12, f"Internal - Page {at} of 2")] for at, lines in enumerate([first, [(10, "And seals.")]], 1)]
+    mem.imports.add(pdf(write("p.pdf", b""), *pages))
+    assert [each.text for each in stored()] == [
+        "Pump SOP > 1 Scope\nThis covers the dry pump and its exhaust line.",
+        "Pump SOP > 1 Scope\nAnd seals.",
+    ]
+
+
+def test_a_chinese_word_broken_at_a_pdfs_margin_is_whole_again(mem, write, stored):
+    pdfmetrics.registerFont(cidfonts.UnicodeCIDFont("STSong-Light"))
+    lines = ["每次打开腔体之前都要先关闭射频电源并且确认压力已经回到常压再检查密", "封圈", "戴好手套"]
+    mem.imports.add(pdf(write("p.pdf", b""), [(10, line) for line in lines], font="STSong-Light"))
+    assert stored()[0].text.endswith("检查密封圈\n戴好手套")
+
+
+def test_a_power_of_ten_in_a_pdf_is_no_subtraction(mem, write, stored):
+    canvas = Canvas(str(path := write("p.pdf", b"")))
+    text = canvas.beginText(70, 700)
+    for size, rise, words in [(10, 0, "The base pressure is 5x10"), (7, 4, "-7"), (10, 0, " Torr.")]:
+        text.setFont("Helvetica", size)
+        text.setRise(rise)
+        text.textOut(words)
+    canvas.drawText(text)
+    canvas.save()
+    mem.imports.add(path)
+    assert stored()[0].text.endswith("5x10^-7 Torr.")

@@ -6,6 +6,7 @@ from datetime import datetime
 import pytest
 
 import passdown
+from passdown.importing import decoding
 
 HEADERS = ["Date", "Tool", "Fault", "Cost", "Bin"]
 ROWS = [
@@ -88,7 +89,26 @@ def test_a_workbook_json_and_unicode_text_hold_the_same_rows_as_csv(mem, load, w
 @pytest.mark.parametrize("text", ["漏水", "气压异常", "更换一个阀门后恢复正常上线"])
 def test_a_very_short_chinese_file_is_decoded(mem, write, stored, encoding, text):
     report = mem.imports.add(write("a.csv", f"描述\n{text}\n", encoding))
-    assert ([each.text for each in stored()], report.warnings) == ([text], [])
+    assert [each.text for each in stored()] == [text]
+    is_marked = encoding in ("utf-16", "utf-8-sig")
+    assert ["as in '描述'" in each for each in report.warnings] == ([] if is_marked else [True])
+
+
+@pytest.mark.parametrize("encoding", ["gb18030", "utf-16", "utf-16-le", "utf-16-be"])
+def test_an_encoding_is_found_in_a_file_longer_than_one_sample(write, encoding):
+    text = "Text\n" + "door leak\n" * 110_000 + "上次更换阀门后恢复正常\n" * 60_000
+    path = write("a.csv", text, encoding)
+    assert "".join(decoding.lines(path, decoding.encoding_of(path, print))) == text
+
+
+def test_symbols_and_padding_do_not_make_utf8_something_else(load, stored):
+    report = load("Text\n±5 µm at 80°C\0\n")
+    assert (stored()[0].text, report.warnings) == ("±5 µm at 80°C", [])
+
+
+def test_a_list_of_objects_is_read_as_lines_of_text(load, stored):
+    load('{"id": 1, "comments": [{"text": "new seal", "by": "ENG001"}, {"text": "tested", "by": null}]}', "a.jsonl")
+    assert stored()[0].text == "by: ENG001; text: new seal\ntext: tested"
 
 
 def test_a_western_code_page_is_not_taken_for_chinese(mem, write, stored):

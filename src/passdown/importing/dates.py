@@ -23,6 +23,7 @@ _CLOCK = re.compile(
     r"|[时時点點]|(?= ?[ap]\.?m))"
     r" ?(?P<after>[ap]\.?m\.?|上午|下午)? ?(?P<zone>z|(?:utc|gmt)? ?[+-]\d{1,2}(?::?\d\d)?|utc|gmt)?$"
 )
+_ISO = re.compile(r"20\d\d-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?")
 _PARTS = re.compile(r"(\d{1,4}|[a-z]{3,9})[-/., ]{1,3}(\d{1,2}|[a-z]{3,9})[-/., ]{1,3}(\d{1,4})\.?")
 _JOINED = re.compile(r"(\d\d?)([a-z]{3})(\d\d|\d{4})")
 _CHINESE = re.compile(r"(\d{4}|\d\d) ?年 ?(\d\d?) ?月 ?(\d\d?) ?[日号號]?")
@@ -39,6 +40,9 @@ def readings(text: str) -> Mapping[str, datetime]:
     """What the text means under each order in which it is a date at all. Plain numbers are not dates here."""
     if not 6 <= len(text) <= _LONGEST:
         return {}
+    if _ISO.fullmatch(text):  # most exports, and many times quicker
+        with suppress(ValueError):
+            return {ANY: datetime.fromisoformat(text)}
     text = _WEEKDAY.sub("", fold(text)).strip(" ,'")
     if "年" in text:
         text = _TENS.sub(lambda tens: (tens[1] or "1") + (tens[2] or "0"), text.translate(_NUMERALS))

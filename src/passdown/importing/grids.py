@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from datetime import date, time, timedelta
 from typing import NamedTuple
 
-from passdown.checks import to_json
-
 _COLOURS = re.compile(r"\x1b\[[\d;]{0,20}m")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
 _AS_FORMULA = re.compile(r'="([^"]*)"')
@@ -50,9 +48,11 @@ def cell(value: object) -> str:
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(value.total_seconds()), 60)
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
-        return ", ".join(map(cell, value))
-    return to_json(value)
+    if isinstance(value, list):  # of tags, say, or of comments
+        return ("\n" if any(isinstance(item, list | dict) for item in value) else ", ").join(map(cell, value))
+    if isinstance(value, dict):
+        return "; ".join(f"{name}: {said}" for name in sorted(value) if (said := tidy(cell(value[name]))))
+    return str(value)
 
 
 def composed(text: str) -> str:
@@ -64,6 +64,8 @@ def tidy(text: str) -> str:
     """Without the differences that nobody sees: odd spaces, invisible characters and kinds of line break."""
     if isinstance(text, Number):
         return text
+    if text.isascii() and text.isprintable() and not text.startswith(("=", " ")):
+        return " ".join(text.split())
     text = composed(text)
     if text.isprintable():
         text = " ".join(text.split())

@@ -1,5 +1,6 @@
 """What a header's words say about its column, and which row holds the headers."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -13,14 +14,20 @@ from passdown.text.folding import CJK, fold, key, narrow
 TEXTS = ("problem", "text", "cause", "action", "note")
 """The senses of a column of text, in the order that a record's text has them."""
 
-_WHOLE_ONLY = ("id", "bare_id", "row_number", "other_asset", "valid_from", "valid_to", "attribute", "unit")
+DATE_PARTS = ("year", "month", "day")
+
+_WHOLE_ONLY = (
+    *("id", "bare_id", "row_number", "other_asset", *DATE_PARTS),
+    *("valid_from", "valid_to", "attribute", "unit", "qualifier"),
+)
 _ENDINGS = (
     *("asset", "lot", "about", "date", "time", *TEXTS),
     *("spec", "reading", "value", "limit", "code", "label"),
 )
-_NAMED = ("id", "asset", "lot", "other_asset", "attribute", "about")
+_NAMED = ("id", "asset", "lot", "other_asset", "attribute", "about", "qualifier")
 """The senses that a suffix such as "ID" or "name" leaves as they are."""
 _BY_ENDING = 200
+_LONGEST_LABEL = 60
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _WORD = re.compile(rf"[{CJK}#]|[^\W_{CJK}]+")
 _BRACKETED = re.compile(r"(.*?\S) ?[(\[【]([^()\[\]【】]{1,20})[)\]】]")
@@ -52,11 +59,30 @@ class HeaderWords:
         self._units = {key(unit): unit for unit in pack.words("columns", "units")}
         self._short_units = frozenset(map(key, pack.words("columns", "bracketed_units")))
         self.blanks = frozenset(["", *map(key, pack.words("columns", "blank"))])
-        self.totals = frozenset(map(key, pack.words("columns", "total")))
+        self._unnamed = self.blanks.union(map(key, pack.words("columns", "every")))
+        self.dittos = frozenset(map(key, pack.words("columns", "ditto")))
+        self._totals = frozenset(map(_words, pack.words("columns", "total")))
         self.id_kinds = {kind: role for role in pack.table("column_ids") for kind in pack.words("column_ids", role)}
 
     def is_blank(self, cell: str) -> bool:
         return len(cell) < 8 and fold(cell) in self.blanks
+
+    def is_total(self, cell: str, *, whole: bool = False) -> bool:
+        """As in "Total" or, unless the word must be the whole cell, "P-1 Total", "Total for March" or "本月合计"."""
+        words = _words(cell) if len(cell) <= _LONGEST_LABEL else ()
+        if whole:
+            return words in self._totals
+        return any(total in (words[: len(total)], words[-len(total) :]) for total in self._totals)
+
+    def labelled_asset(self, cells: Sequence[str]) -> str | None:
+        """The name in a line such as "Asset: P-101", in one cell or two, that stands above that asset's rows."""
+        for cell, following in itertools.pairwise([*filter(None, cells), ""]):
+            label, colon, name = cell.replace("：", ":").partition(":")
+            name = name.strip() or following
+            is_name = len(name) <= _LONGEST_LABEL and key(name) not in self._unnamed and not re.search("[:：]", name)
+            if colon and is_name and "asset" in self.read(label.strip()).senses:
+                return name
+        return None
 
     def is_unit(self, cell: str) -> bool:
         return key(cell).strip("()[]") in self._units or key(cell).strip("()[]") in self._short_units

@@ -1,6 +1,7 @@
 """Which stored memory a row is: the refs of rows that have no ID, or that share one."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from operator import attrgetter
@@ -30,6 +31,8 @@ LIKENESSES = (
 )
 """What two versions of one record may still have in common, from most to least."""
 IDENTICAL, SAME_JOB = 0, 2
+_PREFIX, _DIGITS = "row-", 12
+_CONTENT_REF = re.compile(rf"{_PREFIX}[0-9a-f]{{{_DIGITS}}}(?:#\d+)?")
 
 
 class Likeness(NamedTuple):
@@ -69,6 +72,11 @@ def stored(parts: Parts, source: str, refs: Collection[str]) -> dict[str, Likene
     }
 
 
+def is_made_up(ref: str) -> bool:
+    """Whether this is the ref of a row without an ID, whose file and line tell a reader more."""
+    return _CONTENT_REF.fullmatch(ref) is not None
+
+
 def numbered(name: str, repeat: int) -> str:
     return name if repeat == 1 else f"{name}#{repeat}"
 
@@ -86,7 +94,7 @@ class ContentRefs:
 
     def next(self, order: Order) -> str:
         cells = [item for item in order.content.items() if self._counts(item[0])]
-        name = f"row-{digest(to_json(sorted(cells or order.content.items())), 12)}"
+        name = _PREFIX + digest(to_json(sorted(cells or order.content.items())), _DIGITS)
         self._seen[name] += 1
         return numbered(name, self._seen[name])
 

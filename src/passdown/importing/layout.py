@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from passdown.importing import dates
-from passdown.importing.headers import TEXTS, identity
+from passdown.importing.headers import DATE_PARTS, TEXTS, identity
 from passdown.importing.options import ROLES, Options, Unsettled
 from passdown.importing.tables import Column, Table
+from passdown.text.folding import key
 from passdown.text.vocabulary import Vocabulary
 
 _SEVERAL = ("text", "about", "meta", "skip", "id")
@@ -24,7 +25,7 @@ class Layout:
     kind: str
     roles: dict[str, list[Column]]
     about: list[str]
-    """The IDs in the sheet's name, where a workbook has a sheet for each asset and so no column for it."""
+    """The asset in the sheet's title or name, where each asset has its own sheet and so no column."""
 
     def one(self, role: str) -> Column | None:
         return next(iter(self.roles.get(role, ())), None)
@@ -41,6 +42,8 @@ def layout_of(table: Table, options: Options, vocabulary: Vocabulary) -> Layout:
     guess.take("asset", guess.named("asset") or guess.holding("asset") or guess.other_assets())
     if not guess.roles["asset"] and not guess.subject_columns():
         guess.about = vocabulary.ids(table.grid.sheet or "")
+        if table.titled:
+            guess.about = vocabulary.ids(table.titled) or [table.titled]
     kind = options.kind or ("specs" if guess.is_specs() else "orders")
     if kind == "specs":
         guess.specs()
@@ -56,8 +59,13 @@ class _Guess:
         self.about: list[str] = []
         for role, names in options.mapped().items():
             self.roles[role] = [column for name in names for column in _find(table, name)]
-            if len(self.roles[role]) > 1 and role not in (*_SEVERAL, "value", "asset", "attribute"):
+            if len(self.roles[role]) > 1 and role not in (*_SEVERAL, "value", "asset", "attribute", "date"):
                 raise Unsettled(f"only one column can be the {role}")
+        if len(self.roles.get("date", ())) not in (0, 1, len(DATE_PARTS)):
+            raise Unsettled("only one column can be the date, or three for its year, month and day")
+        parts = [column for part in DATE_PARTS for column in self.named(part)[:1]]
+        if len(parts) == len(DATE_PARTS) and not any(each.holds_dates and each.means("date") for each in self.free):
+            self.roles.setdefault("date", parts)
 
     @property
     def free(self) -> list[Column]:
@@ -135,8 +143,11 @@ class _Guess:
         if self.roles.get("attribute") or self.roles.get("value") or self.named("spec", "value", "limit"):
             self.take("attribute", self._attributes())
         if self.roles.get("attribute"):
+            self.roles["attribute"][:0] = self._qualifiers()
             self.take("unit", self.named("unit"))
             self.take("value", self.named("spec") or self.named("value"))
+        elif "value" not in self.roles and self.named("unit") and self.named("value", "spec"):
+            raise Unsettled("no column says what these values are of; name it with --map attribute=COLUMN")
         else:
             self.roles.setdefault("value", self.free)
         self.roles["meta"] = [*self.roles.get("meta", []), *self.free]
@@ -166,6 +177,19 @@ class _Guess:
             return named
         others = [each for each in self.free if each.header.senses.keys() <= {"spec"} and 1 <= each.wordiness < _PROSE]
         return others if len(others) == 1 and not self._is_quantities(others[0]) else []
+
+    def _qualifiers(self) -> list[Column]:
+        """Columns such as a recipe, where without them a tool would have several values for one parameter."""
+        if not (found := self.named("qualifier")):
+            return []
+        naming = [each for role in ("asset", "attribute", "valid_from") for each in self.roles.get(role, ())]
+        seen: dict[tuple[str, ...], list[str]] = {}
+        for row in self.table.rows():
+            cells = [*map(key, row.cells), *[""] * len(self.table.columns)]
+            qualities = [cells[each.index] for each in found]
+            if seen.setdefault(tuple(cells[each.index] for each in naming), qualities) != qualities:
+                return found
+        return []
 
     def subject_columns(self) -> list[Column]:
         """Those of a sheet with a row for each parameter and a column for each tool."""

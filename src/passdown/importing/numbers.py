@@ -23,12 +23,18 @@ _SPELLINGS = {
     ",": re.compile(r"(0?|[1-9]\d*|[1-9]\d{0,2}(?:[.'’ ]\d{3})+)(?:,(\d+))?"),
 }
 _PADDED = re.compile(r"0\d+")
+_OPENING = re.compile(r"\D{0,8}\d")
+
+
+def readings(text: str) -> Mapping[str, int | float]:
+    """What the text means under each decimal mark with which it is a number at all."""
+    # Texts would push the numbers out of the cache.
+    return _readings(text) if len(text) <= _LONGEST and _OPENING.match(text) else {}
 
 
 @lru_cache(maxsize=16_384, typed=True)
-def readings(text: str) -> Mapping[str, int | float]:
-    """What the text means under each decimal mark with which it is a number at all."""
-    found = _DRESSED.fullmatch(narrow(text)) if len(text) <= _LONGEST else None
+def _readings(text: str) -> Mapping[str, int | float]:
+    found = _DRESSED.fullmatch(narrow(text))
     if not found:
         return {}
     signs = found["sign"] + found["inner"] + found["end"]

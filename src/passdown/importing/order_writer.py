@@ -108,12 +108,12 @@ class OrderWriter:
                 "same IDs. If it is another sheet, give it its own --source NAME; to overwrite, give --replace",
                 {"keep both": {"source": sheet.file[-100:]}, "overwrite": {"replace": True}},
             )
+        advice = f"in source {source}; if it is another sheet, undo and give it its own --source"
         if seen["updated"] > max(1, rows / 2):
-            self._tally.warn(
-                sheet.file,
-                f"it replaces most of its rows' earlier versions ({seen['updated']:,} of {rows:,}) in source {source}; "
-                "if it is another sheet, undo and give it its own --source",
-            )
+            most = f"most of its rows' earlier versions ({seen['updated']:,} of {rows:,})"
+            self._tally.warn(sheet.file, f"it replaces {most} {advice}")
+        elif seen["replaced"] and not self._options.replace:
+            self._tally.warn(sheet.file, f"it replaces records with different ones ({seen['replaced']:,}) {advice}")
         if seen["overlapping"]:
             overlap = f"{seen['overlapping']:,} of its rows are also in a later file or sheet, whose version holds"
             self._tally.warn(sheet.file, overlap)

@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from passdown import checks
 from passdown.importing import dates
 from passdown.importing.grids import Row
 from passdown.importing.headers import identity
-from passdown.importing.sheets import Sheet, Value, as_name
+from passdown.importing.sheets import Sheet, Value, as_name, is_rounded
 from passdown.importing.tables import Column
 from passdown.records import Location
 from passdown.text.vocabulary import Vocabulary
@@ -43,6 +44,8 @@ class Order:
 def orders(sheet: Sheet, vocabulary: Vocabulary, reject: Reject) -> Iterator[Order]:
     reader = _Reader(sheet, vocabulary)
     for row in sheet.rows():
+        if reader.starts_group(row):
+            continue
         problems = [row.problem] if row.problem else []
         order = reader.order(row, problems) if row.cells else None
         if problems:
@@ -54,15 +57,29 @@ def orders(sheet: Sheet, vocabulary: Vocabulary, reject: Reject) -> Iterator[Ord
 class _Reader:
     def __init__(self, sheet: Sheet, vocabulary: Vocabulary) -> None:
         self.sheet, self.vocabulary = sheet, vocabulary
+        self._named = lru_cache(maxsize=4096)(self._names_in)
         layout = sheet.layout
         self.texts, self.names = layout.all("text"), layout.all("asset", "about")
         self.others = layout.all("about", "meta", "attribute", "value", "unit", "valid_from", "valid_to")
+        self.group = layout.about
+        """The asset of the rows that follow, in a sheet with no column for it."""
         self.others.sort(key=lambda column: identity(column.name))
         self.identifying = {
             each: identity(each.name)
             for each in sheet.table.columns
             if each not in layout.all("skip") and not _numbers_rows(each)
         }
+
+    def starts_group(self, row: Row) -> bool:
+        """Whether the row only names the asset of those under it, as in a report grouped by asset."""
+        if self.sheet.layout.one("asset"):
+            return False
+        filled = list(filter(None, row.cells))
+        is_bare = len(filled) == 1 or (len(filled) == 2 and filled[0].endswith((":", "：")))
+        is_text = any(row.cells[each.index] == filled[0] for each in self.texts) if is_bare else False
+        if name := self.sheet.table.words.labelled_asset(filled) if is_bare and not is_text else None:
+            self.group = self.vocabulary.ids(name) or [name]
+        return bool(name)
 
     def order(self, row: Row, problems: list[str]) -> Order | None:
         sheet, cells = self.sheet, row.cells
@@ -74,8 +91,9 @@ class _Reader:
         width = len(sheet.table.columns)
         meta |= {f"column {at}": str(cell) for at, cell in enumerate(cells[width:], width + 1) if cell}
         own_id, at, about = sheet.cell(row, "id"), self._when(row, meta, problems), self._about(row, meta, problems)
-        if len(own_id) > _LONGEST_ID:
-            problems.append(f"its ID is longer than {_LONGEST_ID} characters, so it is known by its content")
+        if len(own_id) > _LONGEST_ID or is_rounded(own_id):
+            fault = f"was rounded to {own_id}" if is_rounded(own_id) else f"is longer than {_LONGEST_ID} characters"
+            problems.append(f"its ID {fault}, so it is known by its content")
             meta[sheet.layout.all("id")[0].name], own_id = own_id, ""
         text = self._text(cells)
         if not text:
@@ -96,8 +114,8 @@ class _Reader:
             if each in sheet.nearly_all_numbers and isinstance(value, str)
         ]
         content = {name: self._spelt(each, values[each]) for each, name in self.identifying.items() if each in values}
-        if self.sheet.layout.about:
-            content[""] = " ".join(self.sheet.layout.about)
+        if self.group:
+            content[""] = " ".join(self.group)
         return Order(own_id, text, at, about, meta, content, sheet.place(row))
 
     def _text(self, cells: list[str]) -> str:
@@ -131,17 +149,18 @@ class _Reader:
         return at
 
     def _about(self, row: Row, meta: dict[str, Value], problems: list[str]) -> list[str]:
-        about = list(self.sheet.layout.about)
+        about = list(self.group)
         for column in self.names:
             if len(cell := row.cells[column.index]) > checks.MAX_NAME:
                 problems.append(f"{column.name} is too long for a name, and is only in meta")
                 meta[column.name] = cell
             elif not self.sheet.table.words.is_blank(cell):
-                ids = [
-                    each for each in self.vocabulary.ids(cell) if f"-{each}" not in cell
-                ]  # not the tail of a longer tag
-                about += ids if len(ids) > 1 and ids == _LISTED.split(cell) else [as_name(cell), *ids]
+                about += self._named(str(cell))
         return list(dict.fromkeys(about))
+
+    def _names_in(self, cell: str) -> list[str]:
+        ids = [each for each in self.vocabulary.ids(cell) if f"-{each}" not in cell]  # not the tail of a longer tag
+        return ids if len(ids) > 1 and ids == _LISTED.split(cell) else [as_name(cell), *ids]
 
     def _spelt(self, column: Column, value: Value) -> str:
         # One export's column of numbers is another's column of text, if a few cells differ.

@@ -83,6 +83,15 @@ def paragraphs(lines: Iterable[Block]) -> Iterator[Block]:
             yield from (line for line in run if line.level is not None)
 
 
+def raised(text: str) -> str:
+    """A superscript as plain text. The "nd" of 2nd needs no mark."""
+    return f"^{text}" if re.fullmatch(r"[-+−–]?\d+\s*|[-+−–]", text) else text
+
+
+def is_numbered(heading: str) -> bool:
+    return _depth(heading) is not None
+
+
 def _add(marked: list[Block], line: str, number: int) -> None:
     """Append a line, unless it underlines the one before."""
     rule = _UNDERLINE.fullmatch(line)

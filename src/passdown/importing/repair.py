@@ -6,7 +6,6 @@ from passdown.importing.grids import Row, tidy
 from passdown.importing.layout import Layout
 from passdown.importing.limits import MAX_CELL
 from passdown.importing.tables import Column, Table
-from passdown.text.folding import key
 
 _MOST_CANDIDATES = 60
 
@@ -15,6 +14,7 @@ def aligned(table: Table, layout: Layout) -> Iterator[Row]:
     """Each row with a tidy cell for each column, then any cells that belong under no header."""
     width, texts = len(table.columns), layout.all("text")
     typed = [each for each in table.columns if each.holds_dates or each.holds_numbers] if layout.kind != "specs" else []
+    above: list[str] = []
     for row in table.rows():
         if not row.cells:
             yield row
@@ -23,14 +23,22 @@ def aligned(table: Table, layout: Layout) -> Iterator[Row]:
             yield Row(row.line, [], f"has a cell of {longest:,} characters; the limit is {MAX_CELL:,}")
             continue
         cells = _padded(list(map(tidy, row.cells)), width)
+        if above and not table.words.dittos.isdisjoint(map(str.lower, cells)):
+            cells = _undittoed(cells, above, table)
         short = len(row.cells) < width and not table.ragged
         if _is_total(cells, table, layout):
             yield Row(row.line, [], "is a row of totals, not a record")
-        elif table.grid.names is None and (short or len(cells) > width or _misfits(cells, typed, table)):
+            continue
+        problem = None
+        if table.grid.names is None and (short or len(cells) > width or _misfits(cells, typed, table)):
             cells, problem = _repaired(row.cells, cells, table, texts)
-            yield Row(row.line, cells, "; ".join(filter(None, [row.problem, problem])) or None)
-        else:
-            yield Row(row.line, cells, row.problem)
+        above = cells
+        yield Row(row.line, cells, "; ".join(filter(None, [row.problem, problem])) or None)
+
+
+def _undittoed(cells: list[str], above: list[str], table: Table) -> list[str]:
+    pairs = zip(cells, [*above, *[""] * len(cells)], strict=False)
+    return [upper if upper and cell.lower() in table.words.dittos else cell for cell, upper in pairs]
 
 
 def _repaired(raw: list[str], cells: list[str], table: Table, texts: list[Column]) -> tuple[list[str], str | None]:
@@ -91,6 +99,11 @@ def _fit(cells: list[str], table: Table) -> int:
 
 def _is_total(cells: list[str], table: Table, layout: Layout) -> bool:
     first = next(filter(None, cells), "")
-    if len(first) > 20 or key(first).rstrip(": ") not in table.words.totals:
+    if any(cells[each.index] not in ("", first) for each in layout.all("date", "asset", "attribute")):
         return False
-    return not any(cells[each.index] not in ("", first) for each in layout.all("date", "asset", "attribute"))
+    if not table.words.is_total(first):
+        return False
+    if table.words.is_total(first, whole=True):
+        return True
+    # "Total loss of pressure" is a fault, and "Total flow" a parameter.
+    return bool(layout.all("text")) and not any(cells[each.index] for each in layout.all("text", "attribute"))

@@ -83,14 +83,24 @@ def _packed(body: list[Block]) -> Iterator[tuple[Block, str]]:
     """Whole paragraphs up to the limit, and never from two pages, so that a citation's page is right."""
     first, text = body[0], ""
     for block in body:
-        line = block.line
+        line, header = block.line, _header(block.text)
         for at, piece in enumerate(_pieces(block.text, 0)):
-            if text and (block.page != first.page or len(text.encode()) + len(piece.encode()) > LONGEST):
+            if text and (block.page != first.page or not _fit(text, piece)):
                 yield first, text.strip("\n").rstrip()
-                first, text = block._replace(line=line), ""
+                first, text = block._replace(line=line), header if at > 1 and _fit(header, piece) else ""
             text += piece if at or not text else f"\n\n{piece}"
             line = line and line + piece.count("\n")
     yield first, text.strip("\n").rstrip()
+
+
+def _fit(text: str, piece: str) -> bool:
+    return len(text.encode()) + len(piece.encode()) <= LONGEST
+
+
+def _header(text: str) -> str:
+    """A table's first row. Without it, the later parts of a long table are numbers that nothing names."""
+    rows = text.split("\n", 3)[:3]
+    return f"{rows[0]}\n" if all("|" in row for row in rows) and len(rows[0].encode()) < LONGEST // 4 else ""
 
 
 def _pieces(text: str, depth: int) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """A table with everything settled that takes a look at all its rows: how it writes dates and numbers."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from passdown.importing.tables import Column, Table
 from passdown.records import Location
 
 Value = str | int | float | bool
+_ROUNDED = re.compile(r"\d(?:[.,]\d{1,8})?E\+[12]\d")
 _TRUTHS = {"true": True, "false": False}
 
 
@@ -75,21 +77,24 @@ def survey(
     """Raises `Unsettled` where the rows leave the meaning of a date or a number open."""
     used = [each for each in table.columns if each not in layout.all("skip", "id", "asset", "text", "attribute")]
     dated = {each for each in used if each.holds_dates} | set(layout.all("date", "valid_from", "valid_to"))
-    evidence = {
-        each: numbers.MarkEvidence()
-        for each in used
-        if each not in dated and each not in layout.all("about") and not each.means("code")
-    }
+    in_parts = [role for role in ("date", "valid_from") if len(layout.all(role)) > 1]
+    excluded = dated | set(layout.all("about"))
+    evidence = {each: numbers.MarkEvidence() for each in used if each not in excluded and not each.means("code")}
     order, size = dates.OrderEvidence(), 0
     filled: Counter[Column] = Counter()
     ids: Counter[str] = Counter()
+    days, texts, undated = layout.all("date"), layout.all("text"), list[int]()
     for row in aligned(table, layout):
         size += 1
         if not row.cells:
             continue
         ids[_cell(table, layout, row, "id")] += 1
+        if days and not row.cells[days[0].index] and any(row.cells[each.index] for each in texts):
+            undated.append(row.line)
         for column in dated:
             order.see(row.cells[column.index], row.line)
+        for role in in_parts:
+            order.see(_cell(table, layout, row, role), row.line)
         for column, seen in evidence.items():
             if not table.words.is_blank(cell := row.cells[column.index]):
                 filled[column] += 1
@@ -105,16 +110,24 @@ def survey(
         warn(f"{column.name} mixes currencies ({', '.join(sorted(numeric.pop(column).currencies))}), so it stays text")
     for column in [] if dated else [each for each in layout.all("meta") if each.means("date") and each.sample]:
         warn(f"{column.name} holds no full dates ({column.sample[0]!r:.40}), so the rows are undated")
+    if undated:
+        merged = "; if its cells were merged, import the workbook itself" if table.grid.separator else ""
+        warn(f"rows with an empty {days[0].name} are undated ({len(undated):,}, first on line {undated[0]}){merged}")
     marks = _marks(numeric, options.decimal, table.grid.separator, warn)
-    shared = frozenset(name for name, count in ids.items() if count > 1 and name)
+    shared = frozenset(name for name, count in ids.items() if count > 1 and name and not is_rounded(name))
     strict = frozenset(each for each, seen in numeric.items() if seen.numbers >= 0.75 * filled[each])
-    settled = options.dates or order.order()
+    settled = options.dates or ("yearfirst" if in_parts and layout.all(*in_parts)[0].means("year") else order.order())
     return Sheet(file, table, layout, zone, size, settled, frozenset(dated), marks, frozenset(numeric), strict, shared)
 
 
 def as_name(cell: str) -> str:
     """A data frame writes order 1001 as 1001.0 once its column has a gap."""
     return cell[:-2] if cell.endswith(".0") and cell[:-2].isdigit() else str(cell)
+
+
+def is_rounded(name: str) -> bool:
+    """A spreadsheet saves a long order number as 2.02503E+11, which other orders then share."""
+    return _ROUNDED.fullmatch(name) is not None
 
 
 def _cell(table: Table, layout: Layout, row: Row, role: str) -> str:

@@ -19,11 +19,12 @@ class SpecWriter:
 
     def write(self, sheet: Sheet) -> str | None:
         """Returns the source."""
-        language = self._language
+        language, corrected = self._language, []
         for done, spec in enumerate(specs(sheet, language.pack, language.calendar.now(), self._tally.reject)):
             name = key(language.vocabulary.entity(spec.subject)), key(spec.attribute)
             first = self._told.setdefault((*name, spec.valid_from), spec)
             if first is spec:
+                corrected += [spec] if self._corrects(spec) else []
                 self._tally.counts[self._set(spec, name)] += 1
             elif (first.value, first.valid_to) == (spec.value, spec.valid_to):
                 self._tally.counts["unchanged"] += 1
@@ -32,7 +33,18 @@ class SpecWriter:
                 self._tally.reject(spec.location, f"{reason}, which holds", False)
             if done % 100 == 0:
                 self._tally.progress(sheet.file, min((spec.location.line or 0), sheet.size), sheet.size)
+        if corrected:
+            self._tally.warn(
+                sheet.file,
+                f"values that changed while their start did not ({len(corrected):,}, first on line "
+                f"{corrected[0].location.line}) were taken as corrections, and hold from that start; "
+                "if they are new specs, undo and give them their own start",
+            )
         return self._options.source
+
+    def _corrects(self, spec: Spec) -> bool:
+        held = spec.valid_from and self._parts.facts.get(spec.subject, spec.attribute, at=spec.valid_from)
+        return bool(held and held.valid_from == spec.valid_from and held.value != spec.value)
 
     def _set(self, spec: Spec, name: tuple[str, str]) -> str:
         facts, log = self._parts.facts, self._parts.log

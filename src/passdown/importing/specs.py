@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 
 from passdown import checks
 from passdown.importing.grids import Row
@@ -16,6 +17,7 @@ from passdown.text.folding import key
 
 _LONGEST_QUANTITY = 9
 """More digits than this, with no unit, are a phone or a serial number."""
+_SMALLEST_DECIMAL = 1e-6
 
 _STARTS_AS_NUMBER = re.compile(r"[-+<>≤≥±]? ?\d")
 _ERROR = re.compile(r"#[A-Z/0]{3,8}[!?]|#{3,}")
@@ -76,7 +78,8 @@ def _of_row(sheet: Sheet, row: Row, pack: Pack, now: datetime) -> list[Spec]:
             if _ERROR.fullmatch(cell):
                 raise _Unusable(f"{column.name} holds a spreadsheet's error ({cell})")
             name, unit = _attribute(sheet, row, column, main=column in own[:1])
-            value = str(cell) if key(name) in pack.personal_attributes else _value(sheet, column, cell, unit)
+            is_code = pack.is_personal(name) or (not unit and "code" in sheet.table.words.read(name).senses)
+            value = str(cell) if is_code else _value(sheet, column, cell, unit)
             found.append(Spec(subject, name, value, start, end, sheet.place(row)))
     if not found:
         raise _Unusable("has no value")
@@ -105,6 +108,8 @@ def _value(sheet: Sheet, column: Column, cell: str, unit: str | None) -> Value:
     value = sheet.value(column, cell)
     if not unit:
         return str(cell) if cell.lstrip("+").isdigit() and len(cell) > _LONGEST_QUANTITY else value
+    if isinstance(value, float) and _SMALLEST_DECIMAL <= abs(value) < 1:
+        value = f"{Decimal(str(value)):f}"  # not 5e-05
     return value if isinstance(value, str) and not value[-1].isdigit() else f"{value} {unit}"
 
 

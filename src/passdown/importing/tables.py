@@ -90,6 +90,8 @@ class Table:
     header_cells: list[str]
     ragged: bool
     """Whether its writer leaves out empty cells at the end of a row."""
+    titled: str | None
+    """The asset that its title rows name, as a machine's own history card does."""
 
     def rows(self) -> Iterator[Row]:
         """The rows of data. Cells are as the file has them, since the repair of a split cell needs its spaces."""
@@ -106,7 +108,9 @@ def table_of(grid: Grid, words: HeaderWords, named: Collection[str]) -> Table | 
     names, header_line, first_line, header_cells = list(map(tidy, grid.names or [])), None, 0, []
     if grid.names is None and (at := header_row([row.cells for row in top], words, named)) is not None:
         header_line, header_cells = top[at].line, _trimmed(top[at].cells)
-        names, first_line = _with_second_row(top[at], top[at + 1 : at + 2], words)
+        above = top[at - 1].cells if at else []
+        header = top[at]._replace(cells=_with_groups(top[at].cells, above, words))
+        names, first_line = _with_second_row(header, top[at + 1 : at + 2], words)
     rows = _data(grid, first_line, header_cells)
     sample = [list(map(tidy, row.cells)) for row in itertools.islice(rows, SAMPLE_ROWS)]
     lengths = sorted(len(_trimmed(cells)) for cells in sample)
@@ -126,17 +130,31 @@ def table_of(grid: Grid, words: HeaderWords, named: Collection[str]) -> Table | 
                 sparse.remove(at)
     columns = [Column(at, words.read(name), samples[at]) for at, name in enumerate(_distinct(names, width))]
     ragged = sum(len(cells) < width for cells in sample) > max(1, len(sample) / 5)
-    return Table(grid, words, columns, header_line, first_line, header_cells, ragged)
+    titles = [cell for row in top if row.line < (header_line or 0) for cell in row.cells]
+    return Table(grid, words, columns, header_line, first_line, header_cells, ragged, words.labelled_asset(titles))
 
 
 def _data(grid: Grid, first_line: int, header_cells: list[str]) -> Iterator[Row]:
     """Without empty rows, rules drawn with dashes, and the headers where each printed page repeats them."""
     for row in grid.rows():
-        if row.line < first_line or not (row.problem or tidy("".join(row.cells)).strip("-=+:` \n")):
+        joined = "".join(row.cells)
+        if row.line < first_line or not (row.problem or joined[:1].isalnum() or tidy(joined).strip("-=+:` \n")):
             continue
         starts_alike = header_cells and row.cells and tidy(row.cells[0]) == header_cells[0]
         if not (starts_alike and _trimmed(list(map(tidy, row.cells))) == header_cells):
             yield row
+
+
+def _with_groups(names: list[str], above: list[str], words: HeaderWords) -> list[str]:
+    """Under a merged "Equipment", a bare "No" is the equipment's, and not the record's."""
+    if sum(map(bool, above)) < 2:
+        return names
+    joined, group = [], ""
+    for name, upper in zip(names, itertools.chain(above, itertools.repeat("")), strict=False):
+        group = upper or group
+        is_its_number = "bare_id" in words.read(name).senses and "asset" in words.read(group).senses
+        joined.append(f"{group} {name}" if is_its_number else name)
+    return joined
 
 
 def _with_second_row(header: Row, following: list[Row], words: HeaderWords) -> tuple[list[str], int]:
