@@ -340,3 +340,18 @@ def test_a_malformed_view_is_named(open_store, tmp_path, table):
     (tmp_path / "pack.toml").write_text(f"[tasks.audit]\n{table}")
     with pytest.raises(passdown.InvalidInput, match=r"tasks\.audit"):
         open_store(pack=tmp_path).context("anything", task="audit")
+
+
+def test_last_time_with_nothing_in_focus_gives_only_the_newest_few(mem):
+    mem.remember_many(
+        {"text": f"处理：更换 {day} 号阀门", "at": f"2025-03-{day}", "ref": f"WO-{day}"} for day in range(10, 20)
+    )
+    assert [each.ref for each in mem.context("上次怎么处理的").citations] == ["WO-19", "WO-18", "WO-17"]
+
+
+def test_the_neighbours_of_a_matching_section_are_no_evidence(mem):
+    texts = ["Lock out the power.", "Torque the lid to 12 Nm.", "Sweep the floor."]
+    mem.remember_many({"text": text, "kind": "knowledge", "thread": "sop"} for text in texts)
+    assert len(mem.recall("lid torque")) > 1
+    assert [each.text for each in mem.context("lid torque").citations] == [texts[1]]
+    assert mem.context("Which lid fits a jam jar from my grandmother?").citations == ()

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -62,3 +64,19 @@ def test_what_a_section_does_not_want_goes_to_facts_and_then_to_the_others_in_pr
     given_ = allowances(wants, VIEW.shares, 1000)
     assert (given_["assets"], given_["evidence"], given_["errors"]) == pytest.approx((200, 700, 100), abs=1)
     assert allowances(wants | {"assets": 9999}, VIEW.shares, 1000)["evidence"] == pytest.approx(350, abs=1)
+
+
+@pytest.mark.parametrize("before", [0, 714, 2500, 5000])
+def test_a_very_long_text_is_excerpted_in_whole_sentences_without_scoring_them_all(before):
+    scored = []
+
+    def relevance(text):
+        scored.append(text)
+        return float("valve stuck" in text)
+
+    text = "All is normal. " * before + "The valve stuck. "
+    item = Item("results", "log", "", text + "All is normal. " * 20_000, relevance=relevance)
+    line = pack([item], VIEW, 200, estimate).sections["results"][0].line
+    assert re.fullmatch(r"- (… )?The valve stuck\. (All is normal\. )+…", line)
+    assert ("… The" in line) == bool(before)
+    assert len(scored) < 3000

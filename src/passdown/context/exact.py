@@ -70,15 +70,19 @@ class Exact:
         card = sorted(self._parts.facts.profile(user, at=self._at, known_at=self._known_at).values(), key=_name)
         in_words = any_of(self._language.pack.words("context", "profile")).search(key(self._request.query))
         everything = wanted == "history" or user in self._request.named or in_words
-        personal = self._language.pack.personal_attributes
         asked = [fact for fact in card if everything or self._is_asked(fact)]
-        rest = [fact for fact in card if fact not in asked and key(fact.attribute) not in personal]
+        rest = [fact for fact in card if fact not in asked and not self._is_withheld(fact)]
         earlier = self._before(card, _PROFILE_CHANGES if wanted == "history" else 0)
         return [
             *(replace(item_of(fact, "state"), urgent=True) for fact in asked),
             *(item_of(fact, "state") for fact in rest),
             *(item_of(fact, "state", past=True) for fact in earlier if fact.subject == user),
         ]
+
+    def _is_withheld(self, fact: Fact) -> bool:
+        pack, name = self._language.pack, key(fact.attribute).replace("_", " ")
+        usual = self._other_names.get(name, [name])[0]
+        return pack.is_personal(fact.attribute) and usual not in pack.words("context", "volunteered")
 
     def by_ref(self, ref: str) -> Fact | None:
         """The fact that `subject/attribute` names. Either may hold a slash of its own."""

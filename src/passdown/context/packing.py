@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from passdown.context.items import HEADINGS, Dropped, Item
@@ -16,6 +16,8 @@ _GAP = "…"
 _SHORT = 150
 """Tokens up to which an item is not worth cutting: a short order without its fix misleads."""
 _MOST_CHARACTERS_PER_TOKEN = 50
+_SHORTEST_STRETCH, _STRETCH_PER_TOKEN = 10_000, 5
+"""Characters. A text of more than three stretches is searched by stretch before it is by sentence."""
 
 
 class Placed(NamedTuple):
@@ -72,7 +74,7 @@ class _Page:
         self._items, self._view, self._budget, self._count = items, view, budget, count
         self._placed: dict[Item, Placed] = {}
         self._used = dict.fromkeys(HEADINGS, 0)
-        self._line, self._sentences = cache(Item.line), cache(_sentences_and_best)
+        self._line, self._sentences = cache(Item.line), cache(partial(_passage, budget=budget))
         self._prefix: list[Item] = []
         self._preamble, self.preamble_cost = "", 0
 
@@ -157,10 +159,12 @@ class _Page:
         """The most relevant sentence, with as many of those after it, then before it, as fit."""
         if room <= self._cost(item.line(_GAP)):
             return None
-        parts, best = self._sentences(item)
+        parts, best, before, after = self._sentences(item)
 
         def line(start: int, end: int) -> str:
-            return item.line(" ".join([_GAP] * (start > 0) + parts[start:end] + [_GAP] * (end < len(parts))))
+            return item.line(
+                " ".join([_GAP] * (before or start > 0) + parts[start:end] + [_GAP] * (after or end < len(parts)))
+            )
 
         def fits(start: int, end: int) -> bool:
             return self._cost(line(start, end)) <= room
@@ -198,10 +202,19 @@ def _joined(preamble: str, sections: Mapping[str, list[str]]) -> str:
     return "\n\n".join(filter(None, [preamble, *blocks]))
 
 
-def _sentences_and_best(item: Item) -> tuple[list[str], int]:
-    parts = sentences(item.text)
-    scores = list(map(item.relevance, parts)) if item.relevance else []
-    return parts, scores.index(max(scores)) if scores else 0
+def _passage(item: Item, budget: int) -> tuple[list[str], int, bool, bool]:
+    """The sentences around the most relevant, its place among them, and whether more text precedes and follows."""
+    text, score = item.text, item.relevance or (lambda sentence: 0.0)
+    size = max(_SHORTEST_STRETCH, _STRETCH_PER_TOKEN * budget)
+    start, end = 0, len(text)
+    if len(text) > 3 * size:
+        middle = max(range(0, len(text), size), key=lambda at: score(text[at : at + size + size // 100]))
+        start, end = max(middle - size, 0), middle + 2 * size
+    before, after = start > 0, end < len(text)
+    parts = sentences(text[start:end])
+    parts = parts[before : len(parts) - after]  # a stretch starts and ends mid-sentence
+    scores = list(map(score, parts))
+    return parts, scores.index(max(scores)) if scores else 0, before, after
 
 
 def _most(fits: Callable[[int], bool], limit: int) -> int:

@@ -81,19 +81,22 @@ class Recalled:
 
     def _gather(self, kinds: list[str], entities: Sequence[str], anywhere: list[Memory], known: frozenset[str]) -> None:
         """An entity's own matches, then matches that name no tool, then its latest records, then other tools' cases."""
-        own = _in_turn(self._matching(kinds, name) for name in entities)
+        own = _in_turn(self._matching(kinds, name) for name in entities if anywhere and not self._topic.is_vague)
         own = [memory for memory in own if self._topic.touches(self._terms(memory))]
         met = [memory for memory in anywhere if self._topic.is_met_by(self._terms(memory), known)]
-        latest = _in_turn(self._latest(kinds, name) for name in entities)
-        if self._request.period and self._request.follows_up and not entities and "episode" in kinds:
-            latest = self._search(None, kinds, None, self._k, in_period=True)
         if self._topic.is_vague and entities:
-            own, met = [], []  # "how was it fixed?" is not answered by every record that says "fixed"
+            met = []  # "how was it fixed?" is not answered by every record that says "fixed"
+        elif self._topic.is_vague and RECENCY.search(self._request.query):
+            met = met[:_A_FEW] if "episode" in kinds else []
         others = [memory for memory in met if self._elsewhere(memory)]
         general = [memory for memory in met if not self._elsewhere(memory)]
         similar = [] if own else others[:_A_FEW]
+        most = _A_FEW if own or similar else None
+        latest = _in_turn(self._latest(kinds, name, most or self._k) for name in entities)
+        if self._request.period and self._request.follows_up and not entities and "episode" in kinds:
+            latest = self._search(None, kinds, None, self._k, in_period=True)
         turns = 0
-        for memory in [*own, *general, *(latest[:_A_FEW] if own else latest[: _A_FEW if similar else None]), *similar]:
+        for memory in [*own, *general, *latest[:most], *similar]:
             turns += is_turn(memory) and memory.id not in self._seen
             if is_turn(memory) and turns > _A_FEW:
                 self._drop(memory, "enough of the user's own words are shown")
@@ -113,11 +116,11 @@ class Recalled:
         if RECENCY.search(self._request.query) and "episode" in kinds:
             best += self._search(text, kinds, name, self._k, order="latest")
             best.sort(key=lambda each: (self._topic.strength(self._terms(each)), each.dated, each.at), reverse=True)
-        return found + best
+        return list({memory.id: memory for memory in [*found, *best]}.values())
 
-    def _latest(self, kinds: list[str], name: str) -> list[Memory]:
-        found = self._search(None, kinds, name, self._k, in_period=True) if self._request.period else []
-        return found or self._search(None, kinds, name, self._k)
+    def _latest(self, kinds: list[str], name: str, k: int) -> list[Memory]:
+        found = self._search(None, kinds, name, k, in_period=True) if self._request.period else []
+        return found or self._search(None, kinds, name, k)
 
     def _search(
         self,
