@@ -139,3 +139,12 @@ def test_identical_rows_other_tools_and_old_faults_do_not_add_up(mem, note):
     assert "helium leak (3 identical rows) [1]" in mem.brief().text
     note("ETCH-03 helium leak", days=29)
     assert recurring(mem) == [("helium leak", 3)]
+
+
+@pytest.mark.parametrize(
+    ("column", "no", "yes"), [("是否解决", "否", "是"), ("Done", "N", "Y"), ("closed", False, True)]
+)
+def test_a_column_of_yes_and_no_says_what_is_open(mem, column, no, yes):
+    mem.remember("ETCH-03 door leak", at="2025-03-01", ref="left", meta={column: no})
+    mem.remember("ETCH-03 pump noise, waiting for parts", at="2025-03-02", meta={column: yes})
+    assert [item.citation.ref for tool in mem.brief().tools for item in tool.open] == ["left"]

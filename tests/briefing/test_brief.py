@@ -195,3 +195,13 @@ def test_an_imported_sheet_is_cited_by_file_and_line(mem, tmp_path):
     text = mem.brief().text
     assert "CVD-07\n  未关闭\n  - 2025-05-10 加热器故障 [orders.csv:3]" in text
     assert "2025-07-23 08:00 气压异常 -> 更换阀门 [orders.csv:2]" in text
+
+
+def test_an_imported_order_is_listed_once_under_its_asset_and_cited_by_line(mem, tmp_path):
+    path = tmp_path / "log.csv"
+    path.write_text("日期,设备编号,设备名称,故障现象\n2025-07-23 08:00,10023,空压机,漏气\n", encoding="utf-8")
+    mem.imports.add(path)
+    brief = mem.brief()
+    assert [tool.name for tool in brief.tools] == ["10023"]
+    assert brief.text.endswith("漏气 [log.csv:2]")
+    assert len(mem.brief(about="空压机").tools[0].events) == 1

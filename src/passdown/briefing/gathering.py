@@ -63,8 +63,10 @@ class Gathering:
 
     def _open_by_status(self) -> Iterator[Memory]:
         since = self._period.reaching_back(self._rules.number("open_status_days"))
-        columns, statuses = (_spellings(self._rules.words(name)) for name in ("status_columns", "open_statuses"))
-        return self._matches(None, since=since, any_meta=product(columns, statuses))
+        spelt = [map(_spellings, lists) for lists in self._rules.statuses("open")]
+        # An import stores TRUE and FALSE as such.
+        pairs = [(name, word.lower() != "false" and word) for lists in spelt for name, word in product(*lists)]
+        return self._matches(None, since=since, any_meta=pairs)
 
     def _open_by_wording(self) -> Iterator[Memory]:
         since = self._period.reaching_back(self._rules.number("open_wording_days"))
@@ -91,7 +93,7 @@ class Gathering:
         *,
         since: datetime | None = None,
         kind: str = "episode",
-        any_meta: Iterable[tuple[str, str]] = (),
+        any_meta: Iterable[tuple[str, str | bool]] = (),
     ) -> Iterator[Memory]:
         found = self._recall.matches(text, self._filters | {"since": since, "kind": kind}, any_meta=any_meta)
         return (memory for memory in found if memory.state == "active" and _is_record(memory))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from passdown.briefing.rules import Rules, any_of
@@ -79,10 +79,13 @@ class Reader:
         self._vocabulary = vocabulary
         self._tool_kinds, self._other_kinds = rules.words("tool_kinds"), rules.words("other_kinds")
         self._other_id = re.compile(any_of(rules.words("other_prefixes")) + r"[-_]?[a-z]?\d")
-        self._columns = frozenset(map(_bare, rules.words("status_columns")))
         self._statuses = {
-            _bare(word): state for state in ("open", "closed") for word in rules.words(f"{state}_statuses")
+            (_bare(column), _bare(word)): state
+            for state in ("open", "closed")
+            for columns, words in rules.statuses(state)
+            for column, word in product(columns, words)
         }
+        self._columns = frozenset(column for column, _ in self._statuses)
         self._labels = {word: part for part in ("problem", "action") for word in rules.words(f"{part}_labels")}
         opened, closed, undone = (any_of(rules.words(name)) for name in ("open", "closed", "undone"))
         self._signal = re.compile(rf"(?P<undone>{undone}\s*{closed})|(?P<open>{opened})|(?P<closed>{closed})")
@@ -101,13 +104,16 @@ class Reader:
         return Job(memory, tools, self._wording(self._without(tools, memory.text)), self._status(memory))
 
     def _status(self, memory: Memory) -> str | None:
-        told = (value for name, value in memory.meta.items() if isinstance(value, str) and _bare(name) in self._columns)
-        return next(filter(None, (self._statuses.get(_bare(value)) for value in told)), None)
+        told = ((_bare(name), value) for name, value in memory.meta.items() if _bare(name) in self._columns)
+        return next(filter(None, (self._statuses.get((name, _bare(str(value)))) for name, value in told)), None)
 
     def _tools(self, memory: Memory) -> tuple[str, ...]:
         """The tools that the pack or the writer names as such; failing those, the first ID that may be one."""
         vocabulary, text = self._vocabulary, _ends(memory.text)
         in_text = set(map(key, vocabulary.ids(memory.text)))
+        # After its asset, an imported row names what else it concerns: the asset's own name, its place, a recipe.
+        cells = memory.meta.values() if memory.origin == "import" else ()
+        asides = {name for name in memory.about[1:] if name in cells}
         sure: list[str] = []
         possible: list[str] = []
         for name in [*memory.about, *(mention.name for mention in vocabulary.mentions(text))]:
@@ -115,7 +121,9 @@ class Reader:
             kind = vocabulary.kind_of(entity)
             if kind in self._tool_kinds:
                 sure.append(entity)
-            elif not (kind in self._other_kinds or self._other_id.match(key(entity)) or name == memory.ref):
+            elif name in asides or name == memory.ref:
+                continue
+            elif not (kind in self._other_kinds or self._other_id.match(key(entity))):
                 (possible if key(name) in in_text else sure).append(entity)
         return tuple({key(name): name for name in sure or possible[:1]}.values())
 

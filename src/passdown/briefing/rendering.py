@@ -10,6 +10,7 @@ from typing import TypeVar
 from passdown.briefing.entries import FactChange, Item, Recurrence, ToolBrief
 from passdown.briefing.period import Period
 from passdown.briefing.rules import Rules
+from passdown.importing.identity import is_made_up
 from passdown.packs import Pack
 from passdown.records import Citation, Fact
 from passdown.text.folding import CJK, key
@@ -17,7 +18,6 @@ from passdown.text.folding import CJK, key
 _WIDTH = 200
 """Characters of one record or value that are quoted."""
 _MOST_REFS = 4
-_IMPORTS_OWN_REF = re.compile(r"row-[0-9a-f]{12}(?:#\d+)?")
 _CHINESE = re.compile(f"[{CJK}]")
 
 Entry = TypeVar("Entry")
@@ -152,7 +152,7 @@ class Page:
 
 def _label(citation: Citation) -> str:
     """Where to look it up: by its own ID, or by its place in a file if it has none."""
-    is_ours = citation.ref == citation.id or _IMPORTS_OWN_REF.fullmatch(citation.ref)
+    is_ours = citation.ref == citation.id or is_made_up(citation.ref)
     return str(citation.location) if citation.location and is_ours else citation.ref
 
 

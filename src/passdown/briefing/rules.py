@@ -1,7 +1,7 @@
 """A pack's [brief] table, checked and ready to use."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from string import Template
 from typing import Any
 
@@ -19,6 +19,13 @@ class Rules:
         self._pack = pack
         self._table = {**defaults, **pack.table("brief")}
         self._texts = self._read_texts(defaults["text"])
+
+    def statuses(self, state: str) -> list[tuple[Sequence[str], Sequence[str]]]:
+        """Columns of meta, with the values that mean `open` or `closed` in them."""
+        return [
+            (self.words("status_columns"), self.words(f"{state}_statuses")),
+            (self.words("done_columns"), self.words(f"{state}_answers")),
+        ]
 
     def number(self, name: str) -> float:
         found = self._table[name]
