@@ -20,7 +20,7 @@ import pytest
         ("median cost for Boiler 2", "300 over 3 jobs"),
         ("What was the most expensive job?", "1,100"),
         ("Which machine cost the most in 2021?", "highest for 3号泵: 500"),
-        ("Which was the cheapest machine to maintain in 2020?", "lowest for 3号泵"),
+        ("Which was the cheapest machine to maintain in 2020?", "lowest for A: 100"),
         ("Which year was the most expensive for B?", "highest for 2020: 1,100"),
         ("哪台设备更换次数最多？", "最高的是 B：4 次"),
         ("Did B cost more in 2019 or 2021?", "highest for 2019: 900"),
@@ -86,3 +86,27 @@ def test_a_users_own_note_is_not_counted_beside_the_order(plant):
     session.ask("B has a coolant leak again")
     text = session.ask("How many coolant leaks has B had?").text
     assert "3 jobs" in text.splitlines()[0] and "1 note of your own" in text
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        ("How many hours was 5号风机 down?", "7 over 3 jobs"),
+        ("5号风机平均每次停机多长时间", "2.33"),
+        ("5号风机坏了几次", "：2 次"),
+        ("甲组修了多少次", "：2 次"),
+        ("Total downtime of 5号风机 in 2022 and 2023", "in 2022, in 2023: 7"),
+    ],
+)
+def test_a_sheet_with_chinese_headers_is_asked_in_everyday_words(plant, ask, question, said):
+    for at, text, hours, crew in [
+        ("2022-01-05", "振动大", 4, "甲组"),
+        ("2022-06-05", "皮带松动", 3, "乙组"),
+        ("2023-01-05", "巡检正常", 0, "甲组"),
+    ]:
+        plant.remember(text, at=at, about=["5号风机"], meta={"停机时间": hours, "班组": crew})
+    assert said in ask(question).text.splitlines()[0]
+
+
+def test_the_second_dearest_is_read_from_the_ranking_of_all(ask):
+    assert ask("Which is the second most expensive machine?").text.splitlines()[2].startswith("- Boiler 2")

@@ -27,6 +27,10 @@ def headline(answer):
         ("When did B last suffer a coolnat leak?", "2021-09-10"),
         ("3号泵上次异响是什么时候？", "2021-05-05"),
         ("B 的压缩机上次是什么时候换的", "2020-06-01"),
+        ("When did B last get a new compressor?", "2020-06-01"),
+        ("How recently was the compressor on B swapped?", "2020-06-01"),
+        ("When did A last have an arm leak in 2019 or 2020?", "2020-05-06"),
+        ("3#泵上次异响是什么时候？", "2021-05-05"),
     ],
 )
 def test_the_last_or_first_time_is_found_in_any_wording(ask, question, date):
@@ -58,6 +62,15 @@ def test_a_part_is_not_its_hose_nor_the_place_of_a_belt(ask):
         ("renew bolt on door and mirror", "mirror", False),
         ("renew full set of pads", "pad", True),
         ("mirror not replaced", "mirror", False),
+        ("renew belt adjusting screw", "belt", False),
+        ("renew window wash motor", "window", False),
+        ("renew cracked clamp / boom", "boom", False),
+        ("renew air line stick cylinder", "stick cylinder", False),
+        ("renew dip stick", "stick", False),
+        ("will replace mirror", "mirror", False),
+        ("建议更换轴承", "bearing", False),
+        ("Problem: belt worn\nAction: belt needs replacing", "belt", False),
+        ("Problem: belt needs replacing\nAction: done", "belt", True),
         ("更换泵的软管", "pump", False),
     ],
 )
@@ -137,3 +150,70 @@ def test_records_without_dates_have_no_last(mem, tmp_path):
     session = mem.session("ENG001")
     assert "no dates" in session.ask("When did Press 1 last leak?").text
     assert "no date" in session.ask("How many leaks did Press 1 have in 2025?").text
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "When did B last have a coolant leak on the winch?",
+        "When did B last leak brine?",
+        "When was B's fan last relined?",
+    ],
+)
+def test_an_unknown_word_that_names_the_part_is_never_left_out(ask, question):
+    assert ask(question).text.startswith("No record")
+
+
+def test_a_question_with_an_exception_is_declined_rather_than_turned_round(ask):
+    answer = ask("When did A last have a leak that wasn't on the arm?")
+    assert answer.text.startswith("I cannot") and not answer.citations
+
+
+def test_the_words_before_a_dash_are_not_what_failed(plant, ask):
+    plant.remember("SITE CREW - HORN FAILED", at="2021-02-02", about=["B"])
+    assert "2021-02-02" in headline(ask("When did the horn on B last fail?"))
+
+
+def test_a_rebuild_is_not_any_repair_though_a_repair_may_be_one(plant, ask):
+    plant.remember("overhaul gearbox", at="2020-02-02", about=["B"])
+    plant.remember("repair gearbox guard", at="2021-02-02", about=["B"])
+    assert "2020-02-02" in headline(ask("When was B's gearbox last rebuilt?"))
+    assert ": 2 jobs" in headline(ask("How many times was B's gearbox repaired?"))
+
+
+def test_every_way_of_writing_a_fault_is_counted(plant, ask):
+    for day, text in enumerate(["overheating", "oil over temp", "high temp on pump", "running hot"], 1):
+        plant.remember(text, at=f"2021-02-0{day}", about=["B"])
+    assert ": 4 jobs" in headline(ask("How many times has B overheated?"))
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        ("How many leaks has Boiler 2 had since its seal was last replaced?", "since 2020-09-10: 1 job"),
+        ("How many leaks did Boiler 2 have before the seal was last replaced?", "up to 2020-09-08: 1 job"),
+        ("What has B cost since the left compressor was changed?", "1,280 over 7 jobs"),
+        ("B 上次更换压缩机以来漏了几次", "3 次"),
+        ("How many leaks has B had since the mirror was replaced?", "I cannot tell when that was"),
+    ],
+)
+def test_an_order_can_stand_in_for_a_date(ask, question, said):
+    assert said in headline(ask(question))
+
+
+def test_what_we_did_last_time_is_about_the_fault_just_reported(plant):
+    session = plant.session("ENG001")
+    session.ask("B is leaking coolant again")
+    assert "2021-09-10" in headline(session.ask("what did we do last time?"))
+    assert "on B: 3 jobs" in headline(session.ask("how many times in total?"))
+
+
+def test_a_lots_run_is_never_offered_as_the_latest_fault(fab):
+    assert headline(fab.session("ENG001").ask("ETCH-001 压力报警上次怎么处理的？")).startswith("没有找到")
+
+
+def test_open_work_is_what_the_brief_lists(mem):
+    mem.remember("ETCH-03 chiller unstable", at=mem.now(), ref="WO-1", meta={"状态": "处理中"})
+    mem.remember("ETCH-03 RF alarm", at=mem.now(), ref="WO-2", meta={"状态": "已完成"})
+    for question in ("哪些工单还没关闭", "What is still open on ETCH-03?"):
+        assert refs(mem.session("ENG001").ask(question)) == ["WO-1"]

@@ -239,3 +239,38 @@ def test_any_message_gets_an_answer_with_no_blank_left_unfilled(plant):
         assert answer.text and not re.search(r"\$[a-z]", answer.text)
 
     check()
+
+
+@pytest.mark.parametrize("question", ["What did I ask first?", "我最开始问的是哪台设备"])
+def test_round_ten_can_be_asked_about_round_one(fab, question):
+    session = fab.session("ENG001")
+    session.ask("EQP-01 的标准压力")
+    for _ in range(8):
+        session.ask("ETCH-03 pressure")
+    text = session.ask(question).text
+    assert "EQP-01" in text and "ETCH-03" not in text
+
+
+def test_a_recap_is_of_this_conversation_and_this_shift(fab):
+    fab.session("ENG001", thread="other").ask("EQP-01 pressure")
+    session = fab.session("ENG001")
+    session.ask("ETCH-03 pressure")
+    text = session.ask("what were we talking about?").text
+    assert "28 mTorr" in text and "EQP-01" not in text
+    session.ask("/reset")
+    assert "ETCH-03" not in session.ask("我们刚才聊了什么").text
+
+
+def test_erasing_an_order_erases_a_recap_that_quoted_it(fab):
+    session = fab.session("ENG001")
+    session.ask("WO-1003")
+    assert "777 mTorr" in session.ask("summarize our conversation").text
+    fab.erase(ids="WO-1003")
+    assert not [memory for memory in fab.memories(user="ENG001") if "777" in memory.text]
+
+
+def test_two_questions_in_one_message_are_both_answered(fab):
+    session = fab.session("ENG001")
+    session.ask("ETCH-03 pressure")
+    answer = session.ask("EQP-01 的标准压力是多少？上次怎么处理的？")
+    assert [citation.ref for citation in answer.citations] == ["EQP-01/气压", "WO-1001"]

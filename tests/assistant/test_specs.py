@@ -117,3 +117,49 @@ def test_a_lot_without_readings_gets_no_figure(fab, session):
 
 def test_an_order_is_found_by_its_id(session):
     assert [citation.ref for citation in session.ask("工单WO-1002").citations] == ["WO-1002"]
+
+
+def test_the_previous_value_is_a_fact_and_not_an_order(fab):
+    answer = fab.session("ENG001").ask("What was the previous pressure of ETCH-001?")
+    assert "480 mTorr" in answer.text and {citation.kind for citation in answer.citations} == {"fact"}
+
+
+@pytest.mark.parametrize(
+    ("turn", "question"), [("换成 ETCH-03", "看看压力"), ("switch to ETCH-03", "check the pressure")]
+)
+def test_turning_to_another_tool_replaces_nothing_and_checking_inspects_nothing(fab, turn, question):
+    session = fab.session("ENG001")
+    session.ask("ETCH-001 pressure")
+    assert "28 mTorr" in session.ask(turn).text
+    assert [citation.ref for citation in session.ask(question).citations] == ["ETCH-03/pressure"]
+
+
+def test_an_order_to_change_a_spec_is_told_that_nothing_changed(fab):
+    assert "No spec was changed" in fab.session("ENG001").ask("set the pressure of ETCH-03 to 30 mTorr").text
+    assert fab.facts.get("ETCH-03", "pressure").value == "28 mTorr"
+
+
+def test_a_persons_default_fab_is_private_and_a_tools_fab_is_not(mem):
+    mem.facts.set("visitor-7", "default_fab", "FAB-9")
+    mem.facts.set("ETCH-03", "fab", "FAB-2")
+    session = mem.session("ENG001")
+    assert "FAB-9" not in session.ask("visitor-7").text
+    assert "FAB-2" in session.ask("ETCH-03 的厂区").text
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [("due Mar-2024 or 12-Mar-24", []), ("a 2-in-1 filter", []), ("SEP-01 feeds P1-03", ["SEP-01", "P1-03"])],
+)
+def test_a_date_or_a_phrase_with_a_digit_is_no_id(mem, text, ids):
+    assert list(mem.remember(text).about) == ids
+
+
+def test_a_bare_number_follows_up_a_difference(fab):
+    session = fab.session("ENG001")
+    session.ask("ETCH-001 压力 520 mTorr，跟标准值差多少")
+    assert "低 30 mTorr" in session.ask("那 470 呢").text
+
+
+def test_a_lots_pressure_is_its_reading(fab):
+    assert "490 mTorr" in fab.session("ENG001").ask("Lot-A1234 的压力是多少").text

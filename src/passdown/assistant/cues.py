@@ -13,6 +13,8 @@ _FIXED = r"(?:fix(?:e[sd])?|resolved?s?|solved?s?|handled?|dealt with|deal with|
 _FIXED_ZH = "(?:处理|解决|修好|修复|维修|修|处置|弄|办)"
 _RECORDS = r"(?:work ?orders?|orders?|jobs?|records?|tickets?|rows?|entries|repairs|work(?!ing)|maintenance)"
 _USUALLY = r"(?:usual(?:ly)?|typical(?:ly)?|normally|generally|commonly|tends? to)"
+_FLEET = (r"(?:all|any|every|each)(?: the| of the)? ¤|fleet|plant|site|anywhere|an? ¤", "[所全][有部厂]|整个|各¤")
+_RUNNER_UP = r"(?:(?:second|third|2nd|3rd|next)[- ])?"
 _TROUBLES = r"(?:faults?|problems?|failures?|issues?|defects?|breakdowns?|parts?|components?|repairs?|jobs?)"
 
 # For each cue: its English, which must stand as whole words, and its Chinese.
@@ -23,15 +25,17 @@ _CUES = {
         "预测|预计|下次(?=.*(?:什么时候|何时))|(?:什么时候|何时)会|会不会",
     ),
     "except": (
-        r"except|excluding|other than|apart from|not counting|but not|(?:were|are) not(?= [a-z]*\d)",
-        "除了|不含|不包括|不算",
+        r"except|excluding|other than|apart from|not counting|but not|(?:were|are) not(?= [a-z]*\d)"
+        r"|(?:that|which) (?:was|were|is|are|did|do|does)(?:n't| not)(?= (?:on|in|at|from|for|an?|the|involve)\b)"
+        r"|not (?:including|related to|involving)|unrelated to|aside from|leaving out|ignoring",
+        "除了|不含|不包括|不算|[以之]外的|除外",
     ),
     "difference": (
         r"differ(?:s|ence|ent)?|deviat\w+|delta|how far"
         r"|(?:off|from|within|in|out of|against|to|with|vs\.?|above|below|over|under)"
         r"(?: the| its)? (?:spec|standard|target|set ?point|tolerance|nominal)s?",
         "差多少|差了多少|相差|偏差|差值|差异|差距|偏离|[高低]了?多少|[跟和与比]标准值?(?:相?比较?|对比)?|符合标准"
-        "|超标了?[吗没]|是否超标|超差",
+        "|超标了?[吗没]|(?:是否|有没有)超标|超差",
     ),
     "usual": (
         rf"{_USUALLY}(?=.*\b(?:{_FIXED}|do|done|repair\w*|works?|helps?|action|solution)\b)|what {_FIXED}(?<=s)"
@@ -64,18 +68,22 @@ _CUES = {
     "total": (r"(?:in )?total|sum|altogether|how much|overall", "总共|一共|合计|总计|累计|总(?!成)"),
     "last": (
         r"(?:the )?(?:last|latest|most recent(?:ly)?|newest|previous(?:ly)?)(?: time)?"
-        r"|how long (?:ago|since|has it been(?: since)?)",
+        r"|how recently|how long (?:ago|since|has it been(?: since)?)",
         "上一?[次回]|最近的?一[次回条]|最后一?[次回]?|最新|前一次|多久没",
     ),
-    "first": (r"(?:the )?(?:first(?! year| month)|earliest|oldest)(?: time| ever)?", "第一[次回]|首次|最早一?次?"),
+    "first": (
+        r"(?:the )?(?:first(?! year| month)|earliest|oldest)(?: time| ever)?",
+        "第一[次回]|首次|最早一?次?|最初|[最一]开始",
+    ),
     "most": (
-        r"(?:the )?(?:most(?! recent)|highest|largest|biggest|greatest|longest|worst|max(?:imum)?|more|higher"
-        r"|rank(?:ed|ing)?)"
+        rf"(?:the )?{_RUNNER_UP}(?:most(?! recent)|highest|largest|biggest|greatest|longest|worst"
+        r"|max(?:imum)?|more|higher|rank(?:ed|ing)?)"
         r"|top(?= \d| three| five| ten| ¤)",
         "最[多高大长久差]|最(?=贵)|更[多高]|排名|排行|排序",
     ),
     "least": (
-        r"(?:the )?(?:least|lowest|smallest|fewest|shortest|min(?:imum)?(?= [a-z])|less|fewer|lower(?= cost))",
+        rf"(?:the )?{_RUNNER_UP}(?:least|lowest|smallest|fewest|shortest"
+        r"|min(?:imum)?(?= [a-z])|less|fewer|lower(?= cost))",
         "最[少低小短]|最(?=便宜)|更[少低]",
     ),
     "compare": (r"compar\w+|versus|vs\.?", "比较|对比|相比"),
@@ -93,8 +101,8 @@ _CUES = {
     ),
     "why": (r"why|what caused|(?:root )?causes?", "为什么|为何|为啥|什么原因|原因"),
     "changes": (
-        r"changed?s?|changing|history|over time|used to be|revis\w+|updated?|old|earlier|former",
-        "变更|变化|改过|[修更]改|改的|变过|调整过|历史|以前|之前|原来|历次",
+        r"changed?s?|changing|history|over time|used to be|revis\w+|updated?|old|earlier|former|previous|original",
+        "上一[个版]|原先|变更|变化|改过|[修更]改|改的|变过|调整过|历史|以前|之前|原来|历次",
     ),
     "list": (
         r"list|what(?:'s| has| had)? happened|what(?:'s| is| was| went) wrong|history|show(?: me)?(?= all| every)"
@@ -104,6 +112,10 @@ _CUES = {
     ),
     "when": (r"when(?:'s)?|what date|which (?:date|day)|ever|who", "什么时候|何时|哪一?天|有没有|是否|过吗|过没有?|谁"),
     "who": (r"who", "谁"),
+    "unfinished": (
+        r"still open|outstanding|unfinished|unresolved|(?:not|n't)(?: yet)?(?: been)? (?:closed|finished|completed)",
+        "[还尚仍]?(?:没有?|未)(?:关闭|完成|结案|解决|处理完)",
+    ),
     "lasting": (r"how long (?:do|does|did)(?=.* last\W*(?:on §)?\W*$)", "能用多久|寿命"),
     "assets": (
         r"how many(?= ¤(?! (?:faults?|failures?|breakdowns?|problems?)))|number of(?= ¤\W*$)",
@@ -123,10 +135,8 @@ _CUES = {
         r"(?:the (?:one|time) )?(?:before|prior to) (?:that|then|this)|^(?:and )?before\W*$",
         "再[上前]一?次|[那这再]之前|再往前|上上次",
     ),
-    "everything": (
-        r"(?:all|any|every|each)(?: the| of the)? ¤|fleet|plant|site|overall|anywhere|in total|altogether|we|our|an? ¤",
-        "[所全][有部厂]|整个|各¤|我们",
-    ),
+    "fleet": _FLEET,
+    "everything": (rf"{_FLEET[0]}|overall|in total|altogether|we|our", f"{_FLEET[1]}|我们"),
     "records": (_RECORDS, "工单|记录"),
     "elliptical": (r"^\W*(?:and|what about|how about|same for|now)(?: for| on)?", r"^\W*那么?|呢\W*$"),
     "that": (r"that(?: one)?|this(?! ¤| lot| batch)|those|these|them", "[这那](?:个|种|次|些|类)(?!¤)|同样|类似"),
@@ -156,6 +166,39 @@ _BOUND = re.compile(
     r"|(?P<below>under|below|less than))|(?P<above_zh>超过|大于|高于|>)|(?P<below_zh>低于|小于|不到|<))"
     r" ?[$¥€£]?(?P<number>\d[\d,]{0,18}(?:\.\d+)?) ?(?P<times>k\b|万)?"
 )
+
+
+_ANCHOR = re.compile(
+    r"(?<!long )(?<!days )(?<!been )(?<!time )\b(?P<side>since|(?:after|before)(?=.* (?:last|was|were)\b)) "
+    r"(?!th(?:at|en|is)\b)(?P<event>[^,?]+)"
+    r"|(?:自从?|(?=上一?次|最近一次))(?P<event_zh>[^,?。]{1,30}?)(?P<side_zh>以来|[之以]?后|[之以]前)"
+)
+_TIME_DOWN = re.compile(r"\b((?:how long|hours|minutes|how much time)\b[^,?]{0,40}?) (?:down|offline|out of service)\b")
+_RENEWED = re.compile(
+    r"\b(?:(?:get|gets|got|given?|have|had|needs?|needed|put|receive[ds]?|many) (?:an? )?new"
+    r"|(?:go|goes|gone|went|been) through)\b"
+)
+_TURNS_TO = re.compile(
+    r"(?:(?:ok|now|let's|please)\W+)*(?:(?:switch|change|move|go)(?: back| over| on)? to|look at|back to) §\W*"
+    r"|(?:那|现在|请|再)*(?:切?换[成到]?|转到|回到|看[看下]|看一下) ?§\W*"
+)
+_LOOK_UP = re.compile(r"^(?:(?:please|now|and|can you|could you|let's)\W+)*check(?= (?:the|its|§) )(?!.* for )")
+
+
+def plainer(text: str) -> str:
+    """The text with an idiom in the pack's words: to get a new one is to have it replaced."""
+    text = NAME if _TURNS_TO.fullmatch(text) else _LOOK_UP.sub("show", text)
+    renewed = _RENEWED.sub(lambda match: "many replaced" if match[0].startswith("many") else "replaced", text)
+    return _TIME_DOWN.sub(r"\1 downtime", renewed)
+
+
+def anchor(text: str) -> tuple[tuple[str, str], tuple[int, int]] | None:
+    """The side (`after` or `before`) and the event of "since the turbo was last replaced"."""
+    match = _ANCHOR.search(text)
+    if not match:
+        return None
+    side = "before" if (match["side"] or match["side_zh"]).endswith(("before", "前")) else "after"
+    return (side, match["event"] or match["event_zh"]), match.span()
 
 
 @cache

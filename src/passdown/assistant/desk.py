@@ -11,7 +11,7 @@ from passdown.assistant.lexicon import Lexicon
 from passdown.errors import InvalidInput, NotFound
 from passdown.memories.memories import Target
 from passdown.parts import Parts
-from passdown.recall.documents import ENTITY
+from passdown.recall.documents import ENTITY, meta_tag
 from passdown.records import Fact, FilterArguments, Memory, When
 from passdown.text.analyzer import terms
 from passdown.text.folding import key
@@ -31,6 +31,8 @@ class Desk:
         self.now = language.calendar.now()
         self.slips: dict[str, list[str]] = {}
         self._kinds: dict[str, str | None] = {}
+        self._known: dict[str, str | None] = {}
+        self._newest: dict[tuple[tuple[str, ...], int], list[Memory]] = {}
 
     @cached_property
     def subjects(self) -> dict[str, str]:
@@ -50,7 +52,7 @@ class Desk:
 
     def known(self, name: str) -> str | None:
         """A name's stored spelling, if a fact or a memory is about it."""
-        return self.stored([name]).get(name)
+        return self._known[name] if name in self._known else self.stored([name]).get(name)
 
     def stored(self, names: Collection[str]) -> dict[str, str]:
         """`known` for many names at once, few of which exist."""
@@ -63,6 +65,7 @@ class Desk:
             stored = self.subjects.get(spelt[0]) or next(filter(None, remembered), None)
             if stored or len(spelt) > 1:
                 found[name] = self.vocabulary.entity(stored or name)
+        self._known |= {name: found.get(name) for name in names}
         return found
 
     def frequencies(self, forms: list[Form]) -> list[int]:
@@ -84,7 +87,7 @@ class Desk:
         wanted = set(form_of(word))
         if not self.frequencies([tuple(wanted)])[0]:
             return 0
-        found = self.parts.recall.matches(word, self.filters())  # with its synonyms and slips
+        found = self.parts.recall.matches(word, self.filters(), typos=False)  # with its synonyms
         return len(list(itertools.islice((each for each in found if wanted <= set(terms(each.text))), most)))
 
     def facts_of(self, subject: str, at: When | None = None) -> list[Fact]:
@@ -102,8 +105,17 @@ class Desk:
         self, words: str | None = None, period: Period | None = None, **more: Unpack[FilterArguments]
     ) -> Iterator[Memory]:
         """What happened, newest first. A keyed memory is a claim, such as an SOP, and not an event."""
-        found = self.parts.recall.matches(words, self.filters(period, **more) | {"kind": "episode"})
+        found = self.parts.recall.matches(words, self.filters(period, **more) | {"kind": "episode"}, typos=False)
         return (memory for memory in found if memory.key is None)
+
+    def newest(self, about: tuple[str, ...], most: int) -> list[Memory]:
+        if (about, most) not in self._newest:
+            self._newest[about, most] = list(itertools.islice(self.episodes(about=about), most))
+        return self._newest[about, most]
+
+    def has_cell(self, column: str, value: str) -> bool:
+        tag = meta_tag(column, value)
+        return bool(tag and self.frequencies([(tag,)])[0] and next(self.episodes(where={column: value}), None))
 
     def by_ref(self, ref: str) -> Memory | None:
         try:

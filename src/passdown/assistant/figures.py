@@ -93,11 +93,13 @@ def compute(question: Question, scope: Scope, desk: Desk, reply: Reply) -> None:
         else:
             if not figure.column:
                 reply.say("figure", title=figure.title(reply), subject=wording.subject(scope, reply), figure="0")
-            history.nothing(question, finder.scope, found, desk, reply)
+            history.nothing(question, finder.scope, finder.find(wide=True), desk, reply)
         return
 
     groups = _groups(question, finder, found, by_column or None, figure, desk, reply)
     subject = wording.subject(finder.scope, reply)
+    if len(question.periods) > 1:
+        subject += reply.words("during", period=reply.listed(map(reply.period, question.periods)))
     if groups is not None:
         _ranking(question, groups, figure, subject, reply)
     elif figure.column and question.cues & {"most", "least"}:
@@ -108,7 +110,7 @@ def compute(question: Question, scope: Scope, desk: Desk, reply: Reply) -> None:
         reply.say("blank_cells", rows=blank, column=figure.column)
     if figure.column and chosen and chosen[1:]:
         reply.say("other_columns", columns=reply.listed(chosen[1:]))
-    wording.rule(finder, found, desk, reply)
+    wording.rule(finder, found, reply)
 
 
 def _columns(question: Question, scope: Scope, columns: Columns, desk: Desk) -> list[str] | None:
@@ -158,7 +160,7 @@ def _groups(
     if by == "asset" or (len(scope.assets) > 1 and by not in TIME_UNITS) or (which and a_kind and not scope.assets):
         labels.append(lambda memory: desk.asset_of(memory) or reply.words("no_asset"))
         seeds = list(scope.assets) or (
-            _all_assets(scope, desk) if "least" in question.cues and not finder.families else []
+            _all_assets(scope, desk) if "least" in question.cues and not (finder.families or figure.column) else []
         )
     if len(question.periods) > 1:
         named = {reply.period(period, bare=True): period for period in question.periods}
@@ -233,7 +235,7 @@ def _ranking(question: Question, groups: Groups, figure: Figure, subject: str, r
         reply.add(f"- {name}: {figure.said(groups[name], reply)}")
     if len(order) > most:
         reply.say("more_groups", groups=len(order) - most)
-    if len(order) == 2:
+    if len(order) == 2 and (extreme or "compare" in question.cues):
         reply.say("gap", once=amount(abs(values[order[0]][0] - values[order[1]][0])))
     if groups[order[0]]:
         shown = max(groups[order[0]], key=lambda job: (figure.values(job[:1]), job[0].at))
@@ -270,7 +272,7 @@ def _single(question: Question, finder: Finder, found: Found, figure: Figure, de
         assets.setdefault(desk.asset_of(job[0]) or reply.words("no_asset"), []).append(job)
     if len(assets) > 1:
         ranked = sorted(assets, key=lambda name: -figure.both(assets[name])[0])
-        said = [f"{name} {amount(figure.both(assets[name])[0])}" for name in ranked[:_GROUPS]]
+        said = [f"{name}: {amount(figure.both(assets[name])[0])}" for name in ranked[:_GROUPS]]
         reply.say("by_asset", figures=reply.words("semicolon").join(said + ["…"] * (len(ranked) > _GROUPS)))
     if figure.column and figure.values(job[0] for job in jobs):
         reply.say("largest")

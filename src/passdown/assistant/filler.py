@@ -23,7 +23,7 @@ _ENGLISH_WORDS = """
     orders originally ourselves over overall overview past per perform performed period plant pls plus previously
     put quick quickly racked raised rather really receive received record recorded records regarding related
     relating remember remind repairs report reported require required requires roughly row rows run say says see
-    seen separate set show showed single site somebody someone something sort spotted still suffer suffered
+    seen separate set show showed since single site somebody someone something sort spotted still suffer suffered
     suffering sum summarise summarize summary take taken takes tell thanks thing things think throughout ticket
     tickets time times told took total totals trigger triggered type types undergo underwent unique use used using
     value values versus vs want wanted way week weeks went whats whole wise wonder wondering work worked workorder
@@ -31,8 +31,8 @@ _ENGLISH_WORDS = """
 """
 _CHINESE_WORDS = """
     一共 一直 一般 上次 不是 东西 为啥 之前 事件 事情 以前 任何 但是 使用 信息 做过 关于 具体 内容 出了 出现
-    出过 分别 列出 到底 办法 原因 历史 发生 可能 告诉 多久 大概 如果 实际 已经 工作 工单 帮忙 帮我 平均 当前
-    当时 总共 情况 想要 所有 数值 数据 方法 方面 时候 时间 显示 曾经 最近 有关 有过 查看 查询 次数 没有 涉及
+    出过 分别 列出 到底 办法 原因 历史 发生 可能 告诉 多久 多长 每次 大概 如果 实际 已经 工作 工单 帮忙 帮我 平均 当前
+    当时 总共 情况 想要 所有 数值 数据 方法 方面 时候 时间 显示 曾经 最近 有关 有点 有些 有过 查看 查询 次数 没有 涉及
     然后 现在 目前 相关 看看 知道 给我 统计 触发 记录 详情 详细 谢谢 还是 这台 这批 这次 这种 进行 那么 那台
     需要 麻烦 处理 解决 经过 你好 全部 分钟 小时 类似 同样 刚才 刚刚 一次 今天
 """

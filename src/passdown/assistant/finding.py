@@ -58,8 +58,7 @@ class Finder:
 
     @cached_property
     def columns(self) -> Columns:
-        streams = (self._desk.episodes(about=about) for about in self._abouts())
-        sample = [memory for stream in streams for memory in itertools.islice(stream, _SAMPLE)]
+        sample = [memory for about in self._abouts() for memory in self._desk.newest(about, _SAMPLE)]
         if 0 < len(sample) < _SAMPLE and (source := sample[-1].source):  # its few rows may leave a column blank
             sample += itertools.islice(self._desk.episodes(source=source), _SAMPLE)
         return Columns.of(sample)
@@ -100,10 +99,9 @@ class Finder:
         newest = itertools.islice(every._candidates(wide=False), _SAMPLE)
         return sum(len(job) for job in every.find().jobs if not job[0].dated) if any(not m.dated for m in newest) else 0
 
-    def unknown(self) -> list[Term]:
-        """The topic's things that no record at all mentions."""
+    def unknown(self, things: list[Term]) -> list[Term]:
+        """Those of these things that no record at all mentions."""
         anywhere = Finder(self._desk, Scope(topic=self.scope.topic))
-        things = self.scope.topic.having(THING, CODE)
         return [term for term in things if next(anywhere._mentioning(term), None) is None]
 
     @cached_property
@@ -115,7 +113,7 @@ class Finder:
         for term, (column, values) in itertools.product(things, self.columns.textual.items() if things else ()):
             seen = {value for value in values if (own := self._lexicon.words(value)) & term.names and own <= asked}
             guesses = {case(token.written) for token in term.tokens for case in (str.upper, str.lower, str.title)}
-            held = (value for value in guesses - values if next(self._desk.episodes(where={column: value}), None))
+            held = (value for value in guesses - seen if value in values or self._desk.has_cell(column, value))
             if cells := [(column, value) for value in sorted([*seen, *held])]:
                 found.setdefault(term, []).extend(cells)
         return found
@@ -125,7 +123,7 @@ class Finder:
         """For each term that is part of assets' names, such as the "etch" of ETCH-03: the keys of those assets."""
         things = [] if self.scope.assets else self.scope.topic.having(THING)
         names = self._desk.asset_keys if things else ()
-        found = {term: {name for name in names if term.names & self._desk.name_words(name)} for term in things}
+        found = {term: {name for name in names if self._is_named_for(name, term)} for term in things}
         return {term: family for term, family in found.items() if 0 < len(family) <= _MOST_IN_A_FAMILY}
 
     @cached_property
@@ -136,6 +134,10 @@ class Finder:
             for word in {token.written, token.name} if token.role in (ACTION, FAULT) else {token.written}:
                 right |= dict.fromkeys(map(stem, slips_of(word, self._desk)), word)
         return right
+
+    def _is_named_for(self, name: str, term: Term) -> bool:
+        unlisted = (token.written for token in term.tokens if token.loose and len(token.written) > 1)
+        return bool(term.names & self._desk.name_words(name)) or any(word in name for word in unlisted)
 
     def _abouts(self) -> list[tuple[str, ...]]:
         return [(asset, *self.scope.also) for asset in self.scope.assets] or [self.scope.also]

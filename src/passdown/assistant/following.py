@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime, tzinfo
 from typing import Any
 
+from passdown.assistant.desk import Desk
 from passdown.assistant.names import Name
 from passdown.assistant.question import Question
 from passdown.records import Memory
@@ -16,7 +17,7 @@ Note = Mapping[str, Any]
 
 _ABOUT_ORDERS = ("last", "first", "list", "figure", "interval", "common", "usual", "how", "statement")
 _OVER_TIME = {"changes", "when", "last", "first"}
-_NOT_CARRIED = {"elliptical", "that", "it", "before", "number", "everything"}
+_NOT_CARRIED = {"elliptical", "that", "it", "before", "number", "everything", "fleet"}
 
 
 def note_of(question: Question, quoted: Memory | None) -> Note:
@@ -36,9 +37,14 @@ def note_of(question: Question, quoted: Memory | None) -> Note:
     }
 
 
+def quoted(note: Note, desk: Desk) -> Memory | None:
+    """The order that the last answer was about."""
+    return desk.by_ref(note["quoted"]) if note.get("quoted") else None
+
+
 def completed(question: Question, has_topic: bool, note: Note | None, zone: tzinfo | None) -> Question:
     """The question with what it takes over from the last: "and E?", "what was it in March?", "what fixes this?"."""
-    if not note or "intent" not in note or question.intent in ("statement", "brief", "my_day"):
+    if not note or "intent" not in note or question.intent in ("statement", "brief", "my_day", "open"):
         return question
     cues, before = question.cues, note["intent"]
     earlier = tuple(Name(name) for name in note["names"])
@@ -65,7 +71,7 @@ def completed(question: Question, has_topic: bool, note: Note | None, zone: tzin
     of_them_all = re.search(r"parameter|specs|参数", question.words)
     if before in ("fact", "difference") and of_a_spec and not (of_them_all or question.names):
         return replace(question, words=f"{question.words} {note['topic']}", topic=note["topic"])
-    implied = not (question.names or question.by or cues & {"records", "measure", "everything"})
+    implied = not (question.names or question.by or cues & {"records", "measure", "fleet"})
     continues = "that" in cues or (implied and question.intent != "list")
     if continues and before in _ABOUT_ORDERS and question.intent in _ABOUT_ORDERS and question.intent != "common":
         periods = question.periods or (_periods(note, zone) if question.intent == "figure" else ())
@@ -78,9 +84,11 @@ def uses_focus(question: Question, has_topic: bool) -> bool:
     cues = question.cues
     if question.by and "it" not in cues and (question.by == "asset" or question.intent in ("figure", "common")):
         return False
-    if "it" in cues:
+    if "it" in cues or question.anchor:
         return True
-    if "everything" in cues and "fix" not in cues and question.intent != "usual":
+    if "everything" in cues and "fix" not in cues and question.intent not in ("usual", "how"):
+        return False
+    if question.intent == "open":
         return False
     if question.intent in ("figure", "interval", "common", "list"):
         # Chinese drops a subject that is understood, where English would say "it".

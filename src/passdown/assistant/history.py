@@ -58,7 +58,7 @@ def last(question: Question, scope: Scope, desk: Desk, reply: Reply, before: dat
     if len(scope.assets) > 1:
         _last_of_each(scope, desk, reply)
     if scope.topic:
-        wording.rule(finder, found, desk, reply, counting=False)
+        wording.rule(finder, found, reply, counting=False)
     specs.beside(memory, scope, desk, reply, every=fixing)
 
 
@@ -76,7 +76,7 @@ def first(question: Question, scope: Scope, desk: Desk, reply: Reply) -> None:
         reply.say("later")
         wording.bullets(later, reply, min(question.top or _EARLIER, _MOST_LISTED))
     if scope.topic:
-        wording.rule(finder, found, desk, reply, counting=False)
+        wording.rule(finder, found, reply, counting=False)
 
 
 def listing(question: Question, scope: Scope, desk: Desk, reply: Reply) -> None:
@@ -86,6 +86,7 @@ def listing(question: Question, scope: Scope, desk: Desk, reply: Reply) -> None:
     if not jobs:
         nothing(question, scope, found, desk, reply)
         return
+    reply.quoted = jobs[0][0]
     most = min(question.top or (_MOST_LISTED if scope.topic or scope.period else _LISTED), _MOST_LISTED)
     most = most if question.top or len(jobs) <= 25 or "all" in question.words.split() else _LISTED
     if found.complete:
@@ -94,7 +95,19 @@ def listing(question: Question, scope: Scope, desk: Desk, reply: Reply) -> None:
         reply.say("newest", subject=wording.subject(scope, reply))
     wording.bullets(jobs if found.complete else jobs[:most], reply, most)
     if scope.topic:
-        wording.rule(finder, replace(found, notes=[]), desk, reply)
+        wording.rule(finder, replace(found, notes=[]), reply)
+
+
+def still_open(scope: Scope, desk: Desk, reply: Reply) -> None:
+    """What the brief lists as open, so that the two never disagree."""
+    from passdown.briefing.brief import write_brief  # few messages need it
+
+    tools = write_brief(desk.parts, about=scope.assets, user=desk.user).tools
+    ids = dict.fromkeys(item.citation.id for tool in tools for item in tool.open)
+    jobs = [(memory,) for each in ids if each and (memory := desk.by_ref(each))]
+    where = wording.subject(Scope(scope.assets), reply)
+    reply.say("still_open" if jobs else "none_open", subject=where, jobs=len(jobs))
+    wording.bullets(sorted(jobs, key=lambda job: job[0].at, reverse=True), reply, _MOST_LISTED)
 
 
 def nothing(question: Question, scope: Scope, found: Found, desk: Desk, reply: Reply) -> None:
@@ -102,9 +115,10 @@ def nothing(question: Question, scope: Scope, found: Found, desk: Desk, reply: R
     reply.found = False
     near = sorted(found.near, key=lambda each: each[0] is Verdict.RELATED)
     signs = [term for term in scope.topic.terms if term.is_sign(desk.lexicon)]
-    if signs and scope.assets and question.intent == "last":
+    if signs and scope.assets and question.intent in ("last", None):
         # "It alarmed again" is how people report any fault, and the order may well call it something else.
-        faults = [job for verdict, job in near if verdict in (Verdict.RELATED, Verdict.APART)]
+        alike = (job for verdict, job in near if verdict in (Verdict.RELATED, Verdict.APART))
+        faults = [job for job in alike if is_repair(job[0], desk)]
         rest = Finder(desk, replace(scope, topic=scope.topic.without(signs)))
         if jobs := faults or [job for job in rest.find(_READ).jobs if is_repair(job[0], desk)]:
             reply.found, reply.quoted = True, jobs[0][0]
@@ -113,7 +127,8 @@ def nothing(question: Question, scope: Scope, found: Found, desk: Desk, reply: R
             if jobs[1:]:
                 reply.say("earlier")
                 wording.bullets(jobs[1 : 1 + _EARLIER], reply, _EARLIER)
-            specs.beside(jobs[0][0], scope, desk, reply, every=True)
+            if question.intent:  # a search adds the spec itself
+                specs.beside(jobs[0][0], scope, desk, reply, every=True)
             return
     reply.say("none", subject=wording.subject(scope, reply))
     if scope.period:
@@ -159,7 +174,7 @@ def _near(near: list[tuple[Verdict, Job]], reply: Reply) -> None:
 
 def _newer_near_matches(scope: Scope, found: Found, memory: Memory, desk: Desk, reply: Reply) -> None:
     # Any other job on a bucket says nothing about its leaks, but any other fault may be behind an alarm.
-    loosely = any(term.is_sign(desk.lexicon) for term in scope.topic.terms)
+    loosely = scope.topic.is_of_repairs or any(term.is_sign(desk.lexicon) for term in scope.topic.terms)
     newer = [each for each in found.near if each[1][0].at > memory.at and (loosely or each[0] is not Verdict.RELATED)]
     if newer:
         reply.say("newer")

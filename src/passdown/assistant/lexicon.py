@@ -41,6 +41,8 @@ class Token(NamedTuple):
     """The same for all synonyms, whatever its role."""
     loose: bool = False
     """One Chinese character of a word that no list has."""
+    planned: bool = False
+    """An action that an order only intends."""
 
     def is_a(self, name: str) -> bool:
         """A dry pump is a pump."""

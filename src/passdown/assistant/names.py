@@ -17,6 +17,7 @@ _MOST_PIECES, _LONGEST_NAME, _MOST_CHARACTERS = 200, 8, 60
 _JOINED_BEFORE, _JOINED_AFTER = re.compile(r"[A-Za-z0-9][-/]$"), re.compile(r"[-/.]\d")
 _AFTER_AN_ARTICLE = re.compile(r" (?:costs?|first|last|break|need|spend|fail|blow)\b", re.IGNORECASE)
 _NUMBERED = re.compile(r"([^\W\d]+(?: [a-z]+)?)[-_ ]?(?:#|no\.? ?)?(\d+[a-z]?)", re.IGNORECASE)
+_NUMBER_FIRST = re.compile(r"(\d+|[一二三四五六七八九十]) ?[号#] ?(\w+)")
 _NUMBER = re.compile(r"\d+")
 _SIBLINGS = ("1", "2", "3", "4", "01", "02", "03", "101")
 _AFTER_A_NAME = re.compile(
@@ -38,7 +39,7 @@ def find(text: str, vocabulary: Vocabulary, known: Known, nouns: Sequence[str]) 
     """The names in a half-width text, in order. `nouns` are what people call an asset."""
     mentions = vocabulary.mentions(text)
     stretches = list(_stretches(text, tuple(nouns)))
-    written = {*"abc", *(each.name for each in mentions), *(text[slice(*span)] for span, _ in stretches)}
+    written = {*(each.name for each in mentions), *(text[slice(*span)] for span, _ in stretches)}
     spellings = {each: _spellings(each) for each in written}
     siblings = {each: _siblings(each) for each in written}
     exists = known({name for names in (*spellings.values(), *siblings.values()) for name in names})
@@ -49,7 +50,7 @@ def find(text: str, vocabulary: Vocabulary, known: Known, nouns: Sequence[str]) 
         said = text[slice(*span)]
         if len(said) == 1 and said.isascii() and said.isalpha():
             named, sure = _letter(text, span[0], called)
-            shaped = sure and any(stored[letter] for letter in "abc")
+            shaped = sure and not stored[said] and bool(known("abc"))
             said = said.upper() if not stored[said] else said
         else:
             named = said.lower() not in ENGLISH and (called or not said.isdecimal() or len(said) >= 5)
@@ -89,8 +90,9 @@ def _spellings(name: str) -> list[str]:
     """ETCH 03 and etch03 are ETCH-03. ETCH-3 is not: digits are never guessed at."""
     if match := _NUMBERED.fullmatch(name):
         return [name, *(joint.join(match.groups()) for joint in ("-", " ", "", "_", " #"))]
-    if name[1:2] == "号" and name[0] in _CHINESE_NUMBERS:
-        return [name, _CHINESE_NUMBERS[name[0]] + name[1:]]
+    if match := _NUMBER_FIRST.fullmatch(name):
+        number = _CHINESE_NUMBERS.get(match[1], match[1])
+        return [name, f"{number}号{match[2]}", f"{number}#{match[2]}", f"#{number}{match[2]}"]
     return [name] if name.isascii() else [name, name.replace(" ", "")]
 
 

@@ -1,5 +1,6 @@
 """A work order's text as statements: what each says was wrong or was done, and to which part."""
 
+import itertools
 import re
 from dataclasses import dataclass
 from functools import lru_cache
@@ -21,7 +22,13 @@ _CONJUNCTIONS = ("and", "&", "+", "以及")
 _SEEKING = ("for", "whether", "if", "否", "无")
 _PARTICIPLE = re.compile(r"[a-z]{3,}[^e]ed")
 _PLURAL = re.compile(r"[a-rt-z]s$")
-_PAUSE = re.compile(r"[(\[@>:~-]")
+_PAUSE = re.compile(r"[(\[@>:~+-]")
+_INTENDED = re.compile(
+    r"(?:\b(?:will(?: be)?|(?:plan(?:ned)?|scheduled?|due) (?:to|for)(?: be)?|recommend(?:ed)?(?: to)?|await(?:ing)?)"
+    r"|建议|计划|准备|待|拟|下次\w{0,6}) *$"
+)
+_NEEDED = re.compile(r"(?:\b(?:needs?(?: to(?: be)?)?|requires?|(?:to|should|must) be)|需要?) *$")
+"""In the column of what was done, this says that it was not. Elsewhere it is how a job is asked for."""
 _GAP = Token(",", STOP, "at", 0, 0, ",")
 """Stands between two clauses that are read as one, and ends a part's name as a preposition does."""
 
@@ -42,7 +49,10 @@ class Statement:
     def part_of(self, at: int, lexicon: Lexicon) -> list[Token]:
         """The words that name the part which the action or fault at this place befell. The last says what it is."""
         before, after = self.tokens[:at], self.tokens[at + 1 :]
-        subject = first_name(before, lexicon)
+        # In "RH ENGINE - TURBO FAILED" the words before the dash only say where.
+        starts = [n + 1 for n, token in enumerate(before) if token is _GAP]
+        later = (first_name(before[start:], lexicon, direct=True) for start in reversed(starts))
+        subject = next(filter(None, later), None) or first_name(before, lexicon)
         if after and after[0].word in lexicon.pieces and not self.tokens[at].written.endswith("ing"):
             return first_name(after, lexicon)  # motor blown hose
         if self.tokens[at].role == FAULT and before and before[-1].role in (THING, CODE, SIDE) and subject:
@@ -63,7 +73,9 @@ class Statement:
 def first_name(tokens: tuple[Token, ...], lexicon: Lexicon, *, direct: bool = False) -> list[Token]:
     """The first run of words that names a part. With `direct`, none if a preposition comes before it."""
     found: list[Token] = []
-    for token in tokens:
+    for token, following in itertools.zip_longest(tokens, tokens[1:]):
+        if found and following and following.role == THING and _says_what_for(token):  # track adjusting hose
+            continue
         if token.word in lexicon.assemblies and found and found[-1].word in lexicon.pieces:  # cylinder boom
             break
         if found and _PARTICIPLE.fullmatch(token.written) and token.role == THING:  # cylinder scored
@@ -78,6 +90,11 @@ def first_name(tokens: tuple[Token, ...], lexicon: Lexicon, *, direct: bool = Fa
             break
     pieces = [at for at, token in enumerate(found[:-1]) if token.word in lexicon.pieces]
     return found[: pieces[0] + 1] if pieces and found[-1].word in lexicon.assemblies else found  # o-ring slew motor
+
+
+def _says_what_for(token: Token) -> bool:
+    plain = token.written.isascii() and not token.written.endswith("ed")
+    return token.role == ACTION and plain and token.name not in ("replace", "repair", "fit", "remove")
 
 
 def _is_inside_a_name(token: Token, lexicon: Lexicon) -> bool:
@@ -126,8 +143,8 @@ def denied(text: str, lexicon: Lexicon) -> list[Statement]:
 
 def _statements(text: str, lexicon: Lexicon) -> tuple[Statement, ...]:
     found: list[Statement] = []
-    for clause in clauses.split("\n".join(field.text for field in fields(text, lexicon))):
-        own = _statement(clause, lexicon)
+    for field, clause in ((each, clause) for each in fields(text, lexicon) for clause in clauses.split(each.text)):
+        own = _statement(clause, lexicon, of_a_fix=is_fix(field, lexicon))
         joinable = found and not clause.negated and len(found[-1].tokens) < _MOST_JOINED
         found[-1:] = _joined(found[-1], own, clause.joint, lexicon) if joinable else [*found[-1:], own]
     return tuple(statement for statement in found if statement.tokens)
@@ -136,12 +153,16 @@ def _statements(text: str, lexicon: Lexicon) -> tuple[Statement, ...]:
 _remembered = lru_cache(maxsize=20_000)(_statements)
 
 
-def _statement(clause: clauses.Clause, lexicon: Lexicon) -> Statement:
+def _statement(clause: clauses.Clause, lexicon: Lexicon, *, of_a_fix: bool) -> Statement:
     text, tokens = clause.affirmed, list[Token]()
     for token in lexicon.tokens(text):
         if tokens and tokens[-1].role == THING and _PAUSE.search(text, tokens[-1].end, token.start):
             tokens += [] if text[tokens[-1].end : token.start] == "-" else [_GAP]
-        tokens.append(token._replace(role=TRAILING) if token.role == MEASURE else token)
+        lead = text[max(token.start - 24, 0) : token.start] if token.role == ACTION else ""
+        if lead and (_INTENDED.search(lead) or (of_a_fix and _NEEDED.search(lead))):
+            tokens.append(token._replace(planned=True))
+        else:
+            tokens.append(token._replace(role=TRAILING) if token.role == MEASURE else token)
     return Statement(tuple(tokens), text)
 
 
@@ -169,7 +190,10 @@ def _joined(first: Statement, second: Statement, joint: str, lexicon: Lexicon) -
     if not verbs or any(_PREPOSITION.fullmatch(token.written) for token in first.tokens[verbs[-1] :]):
         return [apart]  # leaks on boom and bucket
     action = next((token for token in first.tokens if token.role == ACTION), None)
-    if action and action.name not in lexicon.looking and (listed or (joint in (",", "/") and not second.has(SIDE))):
+    says_where = second.has(SIDE) or (
+        first.tokens[-1].word in lexicon.pieces and second.tokens[-1].word in lexicon.assemblies  # bolt / bucket
+    )
+    if action and action.name not in lexicon.looking and (listed or (joint in (",", "/") and not says_where)):
         shares_its_noun = _is_plural(second) and len(first_name(second.tokens, lexicon)) > 1 and not _is_plural(first)
         if shares_its_noun:  # replace boom and stick hoses
             return [flowing]

@@ -62,7 +62,7 @@ def interval(question: Question, scope: Scope, desk: Desk, reply: Reply) -> None
     else:
         reply.say("no_interval", subject=subject)
     wording.bullets(found.jobs, reply, _DETAILS)
-    wording.rule(finder, found, desk, reply)
+    wording.rule(finder, found, reply)
 
 
 def common(question: Question, scope: Scope, desk: Desk, reply: Reply) -> None:
@@ -103,7 +103,7 @@ def common(question: Question, scope: Scope, desk: Desk, reply: Reply) -> None:
         reply.say("by_kind", kinds=_summed(kinds, reply))
     _ranked(heaps, question, reply)
     reply.say("common_rule")
-    wording.rule(finder, found, desk, reply)
+    wording.rule(finder, found, reply)
 
 
 def usual_fix(question: Question, scope: Scope, desk: Desk, reply: Reply) -> None:
@@ -133,7 +133,7 @@ def usual_fix(question: Question, scope: Scope, desk: Desk, reply: Reply) -> Non
     if silent := len(found.jobs) - len({job[0].id for heap in heaps.values() for job in heap.jobs}):
         reply.say("without_fix", jobs=silent)
     if scope.topic:
-        wording.rule(finder, found, desk, reply)
+        wording.rule(finder, found, reply)
     else:
         reply.say("rule", rules=reply.words("rule_repairs"))
 
@@ -169,7 +169,8 @@ def _events(text: str, lexicon: Lexicon) -> Iterator[tuple[Token, list[Token]]]:
     """Each action and fault that an order affirms, with its part."""
     for statement in orders.statements(text, lexicon):
         for at, token in enumerate(statement.tokens):
-            if token.role == ACTION or (token.role == FAULT and not statement.is_sought(at, lexicon)):
+            done = token.role == ACTION and not token.planned
+            if done or (token.role == FAULT and not statement.is_sought(at, lexicon)):
                 after = orders.first_name(statement.tokens[at + 1 :], lexicon)
                 yield token, (after if token.name == "will not" else statement.part_of(at, lexicon) or after)
 

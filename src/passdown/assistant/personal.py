@@ -15,9 +15,10 @@ from passdown.text.folding import narrow
 from passdown.text.periods import Period
 from passdown.text.sentences import is_question
 
-_MOST_SHOWN, _MOST_READ = 20, 2000
+_MOST_SHOWN, _MOST_ASKED, _MOST_READ = 20, 10, 2000
 _WHOLE_CARD = re.compile(
-    r"who am i|about me|my (?:profile|card|details)|我是谁|我的(?:个人)?(?:资料|工号|信息|档案|名片)"
+    r"who am i|about me|my (?:profile|card|details|contact|(?:employee|user) id)"
+    r"|我是谁|我的(?:个人)?(?:资料|工号|信息|档案|名片|联系方式)"
 )
 _TELLS_OWN = re.compile(
     r"(?:my|我的?) ?(?P<attribute>[^,.。]{1,30}?)(?: is(?: now)? |是|改成了?|改为|换成了?|为"
@@ -33,6 +34,8 @@ def profile(question: Question, topic: Topic, desk: Desk, reply: Reply) -> bool:
     whole = bool(_WHOLE_CARD.search(words))
     chosen = attributes.meant(card, words, topic, desk.lexicon)
     names = list(card) if whole else [] if chosen.unexplained else chosen.attributes
+    if whole and names:
+        reply.say("you_are", user=desk.user)
     for name in names:
         reply.say("yours", attribute=reply.attribute(name), value=reply.fact(card[name]))
     if names:
@@ -88,7 +91,7 @@ def my_day(question: Question, desk: Desk, reply: Reply) -> None:
             wording.bullets([(memory,) for memory in reversed(memories)], reply, _MOST_SHOWN)
     if asked:
         reply.say("you_asked", when=when)
-        distinct = list({memory.text: memory for memory in reversed(asked)}.values())[-_MOST_SHOWN:]
+        distinct = list({memory.text: memory for memory in reversed(asked)}.values())[-_MOST_ASKED:]
         reply.cite(distinct)
         for memory in distinct:
             reply.add(f"- {day(memory.at)} “{clipped(' '.join(memory.text.split()), 120)}”")

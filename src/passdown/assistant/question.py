@@ -17,12 +17,12 @@ from passdown.text.vocabulary import Vocabulary
 TIME_UNITS = ("year", "quarter", "month", "week")
 _READ = 1000
 """Characters at the end of a long message in which its question is looked for."""
-_MOST_NAMES = 12
+_MOST_NAMES, _MOST_QUESTIONS = 12, 3
 
 _CHINESE = re.compile(f"[{CJK}]")
 _SMALL_TALK = {
-    "hello": r"(?:hi|hello|hey|good (?:morning|afternoon|evening)|morning|how are you(?: doing)?)(?: there| passdown)?"
-    r"|[你您]好[啊呀吗]?|早上?好?|[下中]午好|晚上好|嗨|在吗",
+    "hello": r"(?:hi|hello|hey|good (?:morning|afternoon|evening)|morning|how are you(?: doing)?(?: today)?"
+    r"|how's it going)(?: there| passdown)?|[你您]好[啊呀吗]?|早上?好?|[下中]午好|晚上好|嗨|在吗",
     "thanks": r"(?:many )?thanks?(?: you)?(?: (?:a lot|(?:so|very) much))?|thx|cheers|谢谢[你您啦]?|多谢|感谢|辛苦了?",
     "bye": r"(?:good)?bye|see you(?: later| tomorrow)?|good night|再见|拜拜|晚安|明天见",
     "fine": r"ok(?:ay)?|got it|great|good|fine|nice|cool|yes|no|sure|好的?|收到|明白了?|知道了|嗯+|行|是的?",
@@ -38,6 +38,12 @@ _MY_DAY = re.compile(
     r"\bwhat (?:did|have|had) i (?:do|done|been doing|work(?:ed)? on|ask(?:ed)?|report(?:ed)?|sa(?:y|id))"
     r"|\bmy (?:day|activity)\b"
     r"|我(?!们)[\s¶都在对§]*(?:做|干|问|忙|说|处理)[了过]?些?(?:什么|啥|哪些)"
+)
+_RECAP = re.compile(
+    r"\b(?:we|i)(?: were| are| was| am| just| first| been)* (?:talk(?:ing|ed)?|discuss(?:ing|ed)?)\b"
+    r"|\b(?:our|this) (?:conversation|chat)\b|\bmy first question|\bi (?:first ask|ask(?:ed)?\b.* first\W*$)"
+    r"|我们?.{0,4}(?:聊[了的过]|在聊|讨论[了的过]|在讨论|在说)|(?:最开始|一开始|最初|最早|第一个)(?:问|说|提)"
+    r"|总结.{0,6}对话"
 )
 _MINE = re.compile(r"\bmy\b|\bwho am i\b|\babout me\b|我的|我是谁|我叫|我(?=电话|手机|邮箱|名字|默认)")
 _TELLS = re.compile(
@@ -75,6 +81,8 @@ class Question:
     top: int | None = None
     bound: tuple[str, float] | None = None
     """`above`, `from` or `below`, and a number."""
+    anchor: tuple[str, str] | None = None
+    """`after` or `before`, and the words for an event that stands in for a date."""
 
     @property
     def period(self) -> Period | None:
@@ -94,7 +102,7 @@ def parse(text: str, now: datetime, vocabulary: Vocabulary, lexicon: Lexicon, kn
         return Question(text, language, "small_talk", topic=talk)
 
     words = " ".join(fold(_marked(marked, [each.span for each in times], cues.PERIOD)).split())
-    words = re.sub(r"(?<=[§¶]) ?'s\b", "", words)
+    words, anchor = _without_anchor(cues.plainer(re.sub(r"(?<=[§¶]) ?'s\b", "", words)), lexicon)
     cued = _with_assets_marked(words, lexicon.assets)
     found = cues.found(cued)
     grouping, top, bound = cues.grouping(cued), cues.how_many(cued), cues.bound(cued)
@@ -114,6 +122,7 @@ def parse(text: str, now: datetime, vocabulary: Vocabulary, lexicon: Lexicon, kn
     flags = {*found, *(["each"] if grouping and grouping[1] else []), *(["measure"] if MEASURE in roles else [])}
     flags |= {"most"} if re.search(r"\b(?:costliest|dearest)\b", words) else set()
     flags |= {"least"} if re.search(r"\bcheap(?:est|er)\b", words) else set()
+    flags |= {"first"} if re.search("第一个(?:问|说|提)", words) else set()
     flags |= {"mine"} if _MINE.search(words) else set()
     flags |= {"number"} if amounts else set()
     by = grouping[0] if grouping else "asset" if "assets" in found else None
@@ -136,11 +145,33 @@ def parse(text: str, now: datetime, vocabulary: Vocabulary, lexicon: Lexicon, kn
         by,
         top[0] if top else None,
         bound[0] if bound else None,
+        anchor,
     )
+
+
+def each_asked(text: str) -> list[str]:
+    """The questions of a message that asks a few whole ones in a row; otherwise the message."""
+    asked = [each.strip() for each in re.findall(r"[^?？]+[?？]*", text[: _READ + 1]) if each.strip()]
+    several = 1 < len(asked) <= _MOST_QUESTIONS and len(text) <= _READ and not narrow(text).lstrip().startswith("/")
+    return asked if several and all(is_question(each.rstrip("?？")) for each in asked) else [text]
 
 
 def is_chinese(text: str) -> bool:
     return _CHINESE.search(text) is not None
+
+
+def _without_anchor(words: str, lexicon: Lexicon) -> tuple[str, tuple[str, str] | None]:
+    """Only a count, a sum or a list is bounded by an event. In "it leaks since the PM" the event is the symptom's."""
+    if not (found := cues.anchor(words)):
+        return words, None
+    (side, event), span = found
+    rest = _marked(words, [span], "·")
+    asked = cues.found(rest).keys()
+    tallies = asked & {"count", "total", "list"} or any(token.role == MEASURE for token in lexicon.tokens(rest))
+    yes_or_no = re.match(r"(?:has|have|did|any)\b|.*(?:有没有|过吗)", rest)
+    if (tallies or yes_or_no) and any(token.role in (ACTION, FAULT) for token in lexicon.tokens(event)):
+        return rest, (side, _marked(event, cues.found(event).get("last", ()), "·"))
+    return words, None
 
 
 def _small_talk(folded: str) -> str | None:
@@ -168,7 +199,7 @@ def _with_assets_marked(words: str, nouns: Collection[str]) -> str:
 
 def _reports(cued: str, flags: set[str], eventful: bool) -> bool:
     """Whether a message that is not phrased as a question tells something, rather than being a few search words."""
-    if flags & _ONLY_ASKS or _BRIEF.search(cued) or _MY_DAY.search(cued):
+    if flags & _ONLY_ASKS or re.match("summar|总结", cued) or _BRIEF.search(cued) or _MY_DAY.search(cued):
         return False
     if "mine" in flags:
         return bool(_TELLS.search(cued) or "我叫" in cued)
@@ -190,8 +221,10 @@ def _intent(cued: str, flags: set[str], by: str | None, bounded: bool) -> str | 
     timely = bool(flags & {"last", "first", "before"})
     rules = (
         ("brief", _BRIEF.search(cued) and not flags & {"how", "why"}),
+        ("recap", _RECAP.search(cued)),
         ("my_day", _MY_DAY.search(cued)),
         ("forecast", "forecast" in flags),
+        ("open", "unfinished" in flags and not timely and "measure" not in flags),
         ("difference", "difference" in flags and not flags & {"measure", "count", "interval"} and not timely),
         ("how", re.search(r"\b(?:should|must)\b|应该|必须|应当", cued) and not timely),
         ("interval", "interval" in flags),

@@ -1,20 +1,23 @@
 """A question's names and words, set against what the store holds. Whatever is assumed is said."""
 
-import itertools
 import re
+from collections.abc import Sequence
 from dataclasses import replace
+from datetime import time, timedelta
 
-from passdown.assistant import spelling
-from passdown.assistant.desk import Desk
+from passdown.assistant import cues, spelling, wording
+from passdown.assistant.desk import INSTANT, Desk
 from passdown.assistant.finding import Finder, Scope
-from passdown.assistant.lexicon import ACTION, CODE, FAULT, THING
+from passdown.assistant.lexicon import ACTION, FAULT, THING
 from passdown.assistant.question import Question
 from passdown.assistant.reply import Reply
-from passdown.assistant.topic import Topic
+from passdown.assistant.topic import Term, Topic
 from passdown.text.analyzer import stem
 from passdown.text.folding import fold, key
+from passdown.text.periods import Period
 
 _LEAST_FOR_A_NICKNAME = 3
+_BEFORE_A_NOUN = re.compile(r"\b(?:the|an?|its|on|in|at|of|from|near) +$")
 _CODE_WORD = r"(?:alarms?|codes?|errors?|parts?|p/n|报警|告警|代码|错误码?)"
 
 
@@ -38,7 +41,7 @@ def topic_of(question: Question, desk: Desk, reply: Reply) -> Topic:
         if not slips or desk.lexicon.is_listed(word) or desk.count(word, 1):
             continue
         counts = zip(desk.frequencies([(stem(slip),) for slip in slips]), slips, strict=True)
-        likely = (slip for count, slip in sorted(counts, reverse=True) if count and _is_used(slip, desk))
+        likely = (slip for count, slip in sorted(counts, reverse=True) if count and desk.count(slip, 1))
         if meant := next(likely, None):
             right[stem(word)] = meant
             reply.say("respelt", word=word, meant=meant)
@@ -67,23 +70,42 @@ def scope_of(question: Question, topic: Topic, desk: Desk, reply: Reply) -> Scop
             reply.say("nickname", **counts)
         elif not assets:
             reply.say("only_within", **counts)
-    return Scope(tuple(assets), tuple(also), question.period, topic)
+    return Scope(tuple(assets), tuple(also), _spanning(question.periods), topic)
+
+
+def anchored(question: Question, scope: Scope, desk: Desk, reply: Reply) -> Scope | None:
+    """The scope of "since the turbo was last replaced", or None if no order says that it was."""
+    if not question.anchor:
+        return scope
+    side, words = question.anchor
+    dates_it = cues.PERIOD in words
+    event = replace(scope, topic=Topic.of(words, desk.lexicon), period=scope.period if dates_it else None)
+    jobs = [job for job in Finder(desk, event).find(1).jobs if job[0].dated]
+    if not jobs:
+        reply.say("no_anchor", subject=wording.subject(event, reply))
+        return None
+    reply.say(f"anchor_{side}", quote=reply.quote(jobs[0]))
+    at, own = jobs[0][0].at, (None if dates_it else scope.period) or Period(None, None, (0, 0))
+    after = at + (timedelta(days=1) if at.time() == time.min else INSTANT)
+    if side == "after":
+        period = replace(own, start=max(after, own.start or after))
+    else:
+        period = replace(own, end=min(at, own.end or at))
+    asset = desk.asset_of(jobs[0][0])
+    return replace(scope, period=period, assets=scope.assets or ((asset,) if asset else ()))
 
 
 def without_wording(question: Question, scope: Scope, desk: Desk, reply: Reply) -> Scope:
-    """The scope without words that no record has and that may be mere wording, unlike the first of "unicorn leak"."""
-    topic = scope.topic
+    """The scope without words that no record has and that may be mere wording."""
+    topic, finder = scope.topic, Finder(desk, scope)
     repairs = [term for term in topic.having(ACTION) if "repair" in term.names]
-    if repairs and len(topic.terms) == 1 and question.intent != "common":  # every order is a repair
-        return replace(scope, topic=Topic())
-    unknown = Finder(desk, scope).unknown()
-    grouping = [term for term in unknown if question.by and question.by.startswith(term.written)]
-    folded, spare = fold(question.topic), []
-    for term, following in zip(topic.terms, [*topic.terms[1:], None], strict=False):
-        gap = folded[term.tokens[-1].end : following.tokens[0].start] if following else "."
-        joined = not gap.strip(" -的")
-        if term in unknown and term.role != CODE and term not in grouping and not joined:
-            spare.append(term)
+    others = {term for term in topic.terms if term not in repairs}
+    if repairs and question.intent != "common" and others <= {*finder.cells, *finder.families}:
+        return replace(scope, topic=topic.without(repairs))  # every order is a repair
+    things, folded = topic.having(THING), fold(question.topic)
+    grouping = [term for term in things if question.by and question.by.startswith(term.written)]
+    aside = [term for term in things if term not in grouping and _stands_aside(term, topic, folded, desk)]
+    grouping, spare = finder.unknown(grouping), finder.unknown(aside)
     rest = topic.without([*spare, *grouping])
     if spare and (
         rest.having(THING) or scope.also or (rest.having(FAULT) and topic.terms[0] in spare and " a" in folded)
@@ -93,9 +115,27 @@ def without_wording(question: Question, scope: Scope, desk: Desk, reply: Reply) 
     return replace(scope, topic=topic.without(grouping))
 
 
-def _is_used(word: str, desk: Desk) -> bool:
-    found = itertools.islice(desk.parts.recall.matches(word, desk.filters()), 8)
-    return any(word in fold(memory.text) for memory in found) or desk.lexicon.is_listed(word)
+def _spanning(periods: Sequence[Period]) -> Period | None:
+    """For "in 2002 or 2003". Only a figure keeps several periods apart."""
+    if not periods:
+        return None
+    starts, ends = [each.start for each in periods if each.start], [each.end for each in periods if each.end]
+    start, end = min(starts) if len(starts) == len(periods) else None, max(ends) if len(ends) == len(periods) else None
+    return Period(start, end, periods[0].span)
+
+
+def _stands_aside(term: Term, topic: Topic, folded: str, desk: Desk) -> bool:
+    """Whether a word is no part of a name, as those of "unicorn leak", "flat tyre" and "leak on the winch" are."""
+    at, start, end = topic.terms.index(term), term.tokens[0].start, term.tokens[-1].end
+    before, after = topic.terms[:at][-1:], topic.terms[at + 1 :][:1]
+    gaps = [folded[each.tokens[-1].end : start] for each in before if each.role != ACTION]
+    gaps += [folded[end : each.tokens[0].start] for each in after]
+    if term.written.endswith("ly") and term.written != "supply":
+        return True
+    if before and not topic.having(ACTION, FAULT):  # it may be the event: "when was the kiln last relined?"
+        return False
+    joined = any(not gap.strip(" -的") for gap in gaps)
+    return not (joined or _BEFORE_A_NOUN.search(folded[:start][-12:]) or desk.lexicon.is_listed(term.written))
 
 
 def _owner(name: str, desk: Desk) -> tuple[str | None, int] | None:

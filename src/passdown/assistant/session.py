@@ -4,9 +4,9 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, Unpack
 
 from passdown import checks
-from passdown.assistant import commands, following
+from passdown.assistant import commands, following, recap
 from passdown.assistant.desk import Desk
-from passdown.assistant.question import Question, parse
+from passdown.assistant.question import Question, each_asked, parse
 from passdown.assistant.reply import Reply
 from passdown.assistant.routing import Router
 from passdown.parts import Parts
@@ -37,21 +37,17 @@ class Session:
         """None if something was erased meanwhile: storing the answer might write it back."""
         erasure = self._parts.log.last_erasure()
         conversation, desk = self._conversation, Desk(self._parts, self.user)
-        question, note = parse(text, desk.now, desk.vocabulary, desk.lexicon, desk.stored), conversation.note
+        asked = [parse(each, desk.now, desk.vocabulary, desk.lexicon, desk.stored) for each in each_asked(text)]
+        question, note = asked[0], conversation.note
         reply = Reply(desk, self._language(question, note, desk))
         entities, kept = [], None
         if question.intent == "command":
             entities = commands.run(text, conversation.focus, desk, reply)
-        elif question.intent == "small_talk":
+        elif all(each.intent == "small_talk" for each in asked):
             reply.source = "direct"
-            reply.say(question.topic)
+            reply.say(asked[-1].topic)
         else:
-            router = Router(question, conversation.focus, note, desk, reply)
-            router.answer()
-            entities = [name.name for name in router.question.names]
-            if not entities and reply.quoted and (asset := desk.asset_of(reply.quoted)):
-                entities = [asset]
-            kept = {**following.note_of(router.question, reply.quoted), "language": reply.language}
+            entities, kept = self._look_up(asked, note, desk, reply)
         answer = reply.answer()
         with self._parts.database.write():
             if self._parts.log.last_erasure() != erasure:
@@ -64,6 +60,23 @@ class Session:
             if command == "reset":
                 conversation.reset()
         return answer
+
+    def _look_up(
+        self, asked: list[Question], note: following.Note | None, desk: Desk, reply: Reply
+    ) -> tuple[list[str], following.Note | None]:
+        """Answer each question as a follow-up of the one before. Returns what they were about, and the note to keep."""
+        focus, named, kept = self._conversation.focus, list[str](), None
+        for question in asked:
+            if question.intent == "recap":
+                recap.tell(question, self._conversation, reply)
+            elif question.intent != "small_talk":
+                router = Router(question, [*named, *focus.values()], kept or note, desk, reply)
+                router.answer()
+                named = [name.name for name in router.question.names] or named
+                if not named and reply.quoted and (asset := desk.asset_of(reply.quoted)):
+                    named = [asset]
+                kept = {**following.note_of(router.question, reply.quoted), "language": reply.language}
+        return named, kept
 
     def add(self, messages: object) -> None:
         """Store new OpenAI-style messages, one or a list, from a chat loop of your own."""

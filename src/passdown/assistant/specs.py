@@ -25,6 +25,12 @@ def attributes_of(subject: str, desk: Desk) -> list[str]:
     return [fact.attribute for fact in [*desk.facts_of(subject), *desk.parts.shown(desk.user, past)]]
 
 
+def is_attribute(question: Question, topic: Topic, desk: Desk) -> bool:
+    """Whether the whole topic is the name of an attribute that the pack knows."""
+    chosen = attributes.meant(desk.pack.table("attributes"), question.words, topic, desk.lexicon)
+    return bool(chosen.attributes) and not chosen.unexplained and "reading" not in question.cues
+
+
 def values(subject: str, names: list[str], question: Question, desk: Desk, reply: Reply) -> None:
     changing = bool(question.cues & {"changes", "last", "first", "before", "when"})
     for name in names[:_MOST_SHOWN]:
@@ -83,11 +89,11 @@ def table(facts: list[Fact], question: Question, reply: Reply) -> None:
         reply.say("more_groups", groups=len(facts) - _MOST_SHOWN)
 
 
-def beside(memory: Memory, scope: Scope, desk: Desk, reply: Reply, *, every: bool) -> None:
+def beside(memory: Memory | None, scope: Scope, desk: Desk, reply: Reply, *, every: bool) -> None:
     """Today's specs for what an order is about, so that a reading which it quotes is not taken for one."""
-    asset = scope.assets[0] if len(scope.assets) == 1 else desk.asset_of(memory)
+    asset = scope.assets[0] if len(scope.assets) == 1 else memory and desk.asset_of(memory)
     facts = {fact.attribute: fact for fact in desk.facts_of(asset)} if asset else {}
-    words = f"{scope.topic.written} {memory.text[:2000]}"
+    words = f"{scope.topic.written} {memory.text[:2000] if memory else ''}"
     names = attributes.meant(facts, words, Topic(), desk.lexicon).attributes or (list(facts) if every else [])
     for name in names[:_BESIDE]:
         reply.say("spec_now", subject=asset, attribute=reply.attribute(name), value=reply.fact(facts[name]))

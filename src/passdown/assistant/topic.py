@@ -23,6 +23,7 @@ class Verdict(Enum):
     UNSPECIFIC = "unspecific"
     APART = "apart"
     SOUGHT = "sought"
+    PLANNED = "planned"
     DENIED = "denied"
     RELATED = "related"
 
@@ -79,6 +80,8 @@ class Topic:
             elif role in (THING, CODE, SIDE, ACTION, FAULT) and not any(each.names == term.names for each in terms):
                 terms.append(term)
         terms = _without_the_implied(terms)
+        if len(terms) == 1 and terms[0].names == lexicon.counted_as(FAULT, "failure"):  # an asset fails by any fault
+            terms = [replace(terms[0], names=terms[0].names | lexicon.counted_as(FAULT, "fault"))]
         return cls(tuple(terms), _head(terms, folded))
 
     def __bool__(self) -> bool:
@@ -90,6 +93,11 @@ class Topic:
 
     def having(self, *roles: str) -> list[Term]:
         return [term for term in self.terms if term.role in roles]
+
+    @property
+    def is_of_repairs(self) -> bool:
+        """Some mean by "repaired" any work on the part, so its other orders are worth a mention."""
+        return any("repair" in term.names for term in self.having(ACTION))
 
     def without(self, dropped: Collection[Term]) -> "Topic":
         kept = tuple(term for term in self.terms if term not in dropped)
@@ -158,6 +166,8 @@ class Topic:
             looked_for = term.role == FAULT and all(statement.is_sought(at, lexicon) for at in places)
             if looked_for and not any(action.names & set(lexicon.looking) for action in actions):
                 return Verdict.SOUGHT
+            if all(statement.tokens[at].planned for at in places):
+                return Verdict.PLANNED
             of_a_whole = all(token.name in lexicon.whole for token in term.tokens) and (term in actions or not actions)
             head = self.head if of_a_whole and self.head in terms else None
             if head and not any(self._names(head, statement.part_of(at, lexicon)) for at in places):

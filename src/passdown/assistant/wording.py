@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from passdown.assistant.desk import Desk
 from passdown.assistant.finding import Finder, Found, Job, Scope
 from passdown.assistant.lexicon import ACTION, FAULT, THING
 from passdown.assistant.reply import Reply
@@ -38,7 +37,7 @@ def tally(jobs: list[Job], reply: Reply) -> str:
     return reply.words("jobs" if rows == len(jobs) else "jobs_on_rows", jobs=len(jobs), rows=rows)
 
 
-def rule(finder: Finder, found: Found, desk: Desk, reply: Reply, *, counting: bool = True) -> None:
+def rule(finder: Finder, found: Found, reply: Reply, *, counting: bool = True) -> None:
     """Say what was taken for an occurrence, and what was left out."""
     topic, said = finder.scope.topic, []
     given = {*finder.cells, *finder.families}
@@ -55,8 +54,8 @@ def rule(finder: Finder, found: Found, desk: Desk, reply: Reply, *, counting: bo
                     others=reply.listed(others),
                 )
             )
-        if topic.head and all(token.name in desk.lexicon.whole for token in term.tokens):
-            said.append(reply.words("rule_whole", part=topic.head.written))
+    if topic.head and any(verdict is Verdict.OTHER_PART for verdict, _ in found.near):
+        said.append(reply.words("rule_whole", part=topic.head.written))
     for term, cells in finder.cells.items():
         said.append(reply.words("rule_cell", word=term.written, cells=reply.listed(f"{c} = {v}" for c, v in cells)))
     said += [reply.words("rule_family", word=term.written) for term in finder.families if term.role == THING]
@@ -73,7 +72,8 @@ def left_out(finder: Finder, found: Found, reply: Reply) -> None:
     reasons = [
         f"{reply.words('jobs', jobs=count)} ({reply.words(f'near_{verdict.value}')})"
         for verdict in Verdict
-        if verdict is not Verdict.RELATED and (count := sum(each is verdict for each, _ in found.near))
+        if verdict is not Verdict.RELATED or finder.scope.topic.is_of_repairs
+        if (count := sum(each is verdict for each, _ in found.near))
     ]
     if finder.scope.period and (undated := finder.undated()):
         reasons.append(reply.words("left_undated", rows=undated))

@@ -220,6 +220,7 @@ _FORMS: list[tuple[str, Callable[[dict[str, str], datetime], Bounds]]] = [
         (r"{<}(?P<one>\d\d?)[-/.](?P<other>\d\d?)[-/.](?P<year>{YEAR}){>}", _numeric),
         (r"{<}(?P<year>{YEAR})(?:{>}|(?=-{YEAR}{>}))", _on_calendar),
         (r"(?<=(?<![\w-])\d{4}-)(?<=(?:19|20)\d\d-)(?P<year>{YEAR}){>}", _on_calendar),
+        (r"{<}(?:{DAY}-)?{MONTH}-(?P<year>{YEAR}){>}", _on_calendar),
         (r"{<}{DAY} (?:of )?{MONTH}{OF}{>}", _on_calendar),
         (r"{<}{MONTH}\.? {DAY}{OF}{>}", _on_calendar),
         (r"{<}(?:(?P<which>last|this|next) )?{MONTH}{OF}{>}", _on_calendar),

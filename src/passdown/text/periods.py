@@ -8,24 +8,35 @@ from datetime import datetime
 from passdown.text import dates
 from passdown.text.dates import Named
 
-_REACH = 24
+_REACH = 40
 """How far before a date its preposition may start."""
 _AROUND = re.compile(
     r"""(?:(?<![a-z])(?:(?P<since>since|starting(?:\ from|\ in)?|as\ from)|(?P<after>after|later\ than)
     | (?P<before>before|prior\ to|earlier\ than)|(?P<through>until|till|through|up\ to|as\ of|as\ at|by)
-    | (?P<between>between)|(?P<from>from)|in|on|during|for|over|within|throughout|of)\s+(?:the\s+)?(?:year\s+)?
+    | (?P<between>between)|(?P<from>from)|in|on|during|for|over|within|throughout|of|at)\s+(?:the\s+)?
+    (?:(?:(?P<opening>start|beginning)|(?P<closing>end))\ of\s+(?:the\s+)?)?(?:year\s+)?
     | (?P<since_zh>自从|自(?!动))\s*|(?P<from_zh>从)\s*|(?P<through_zh>截至|截止到?|直到)\s*|(?<!现)在\s*)$""",
     re.VERBOSE,
 )
 _TRAILING = re.compile(
-    r"""\s*(?:(?P<since>以来|至今|到现在|到今天|开始|起(?!重|动)|onwards?(?![a-z])|(?:to|until|till)\ (?:now|date))
+    r"""(?:(?P<opening>年?初)|(?P<closing>年?[底末]))?
+    \s*(?:(?P<since>以来|至今|到现在|到今天|开始|起(?!重|动)|onwards?(?![a-z])|(?:to|until|till)\ (?:now|date))
     | (?P<after>[之以]后|后(?![轮桥盖门部面侧端]))|(?P<before>[之以]前|前(?![轮桥盖门部面侧端\d三五十]))
-    | (?P<through>为止)|期间|之?间|[之以]?内|份)""",
+    | (?P<through>为止)|期间|之?间|[之以]?内|份|(?<=[初底末]))""",
     re.VERBOSE,
 )
 _TO = re.compile(r"\s*(?:to|until|till|through|thru|[-~—]|到|至)\s*(?:the\s+)?")
 _AND = re.compile(r"\s*(?:and|和|与)\s*(?:the\s+)?")
 _LISTED = re.compile(r"\s*(?:and|or|vs\.?|versus|than|against|(?:compared )?(?:with|to)|[,、和与比]|还是)\s*(?:in\s+)?")
+_AT_AN_EDGE: dict[tuple[str | None, str | None], str] = {
+    ("from", "opening"): "since",
+    ("after", "opening"): "since",
+    ("through", "opening"): "before",
+    ("since", "closing"): "after",
+    ("from", "closing"): "after",
+    ("before", "closing"): "through",
+}
+"""Since the end of a year is after that year."""
 _SAME_LENGTH = {
     **{code: code + 32 for code in range(0x41, 0x5B)},
     **{code: ord(chr(code - 0xFEE0).lower()) for code in range(0xFF01, 0xFF5F)},
@@ -72,17 +83,21 @@ def _periods(text: str, named: list[Named], now: datetime) -> Iterator[Period]:
                 first = last = dates.in_year(text, first, following.start.year, now)
         at += 1
         listed = listing and _LISTED.fullmatch(text[floor : first.span[0]])
-        if first is last and first.doubtful and not (listed or (lead and role not in ("through", "from"))):
+        introduced = lead and (role not in ("through", "from") or lead["opening"] or lead["closing"])
+        if first is last and first.doubtful and not (listed or introduced):
             continue
         trail = _TRAILING.match(text, last.span[1])
-        start, end = _bounds(first, last, _role(trail) or (role if first is last else None))
+        edge = next((e for e in ("opening", "closing") for match in (lead, trail) if match and match[e]), None)
+        side = _role(trail) or (role if first is last else None)
+        start, end = _bounds(first, last, _AT_AN_EDGE.get((side, edge), side))
         span = (lead.start() if lead else first.span[0], trail.end() if trail else last.span[1])
         floor, listing = span[1], True
         yield Period(start, end, span)
 
 
 def _role(match: re.Match[str] | None) -> str | None:
-    return match.lastgroup.removesuffix("_zh") if match and match.lastgroup else None
+    said = [name for name, text in match.groupdict().items() if text] if match else []
+    return next((name.removesuffix("_zh") for name in said if name not in ("opening", "closing")), None)
 
 
 def _range(text: str, first: Named, last: Named, now: datetime) -> tuple[Named, Named]:
