@@ -111,9 +111,10 @@ def test_a_list_of_objects_is_read_as_lines_of_text(load, stored):
     assert stored()[0].text == "by: ENG001; text: new seal\ntext: tested"
 
 
-def test_a_western_code_page_is_not_taken_for_chinese(mem, write, stored):
-    report = mem.imports.add(write("a.csv", "Text\nKühler at 5°C\n", "cp1252"))
-    assert stored()[0].text == "Kühler at 5°C"
+@pytest.mark.parametrize("text", ["Kühler at 5°C", "oil at 60 °C"])
+def test_a_western_code_page_is_not_taken_for_chinese(mem, write, stored, text):
+    report = mem.imports.add(write("a.csv", f"Text\n{text}\n", "cp1252"))
+    assert stored()[0].text == text
     assert "cp1252" in report.warnings[0]
 
 

@@ -12,6 +12,7 @@ from passdown.importing.limits import MAX_LINE, MB
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
 """A short sheet gives the detector little to go on: with Big5 on this list, it takes short GB18030 files for that."""
 _WITH_ZEROS = [*_ENCODINGS, "utf_16_le", "utf_16_be"]
+_CHINESE_BYTES = re.compile(rb"[\x80-\xff]{2}|[\x81-\x95]\d[\x81-\xfe]\d")  # a pair, or a four-byte character
 
 
 def encoding_of(path: Path, warn: Callable[[str], None]) -> str:
@@ -22,7 +23,10 @@ def encoding_of(path: Path, warn: Callable[[str], None]) -> str:
         return "utf-8"
     from charset_normalizer import from_bytes
 
-    best = from_bytes(sample, cp_isolation=_WITH_ZEROS if b"\0" in sample else _ENCODINGS).best()
+    possible = _WITH_ZEROS if b"\0" in sample else _ENCODINGS
+    # A Western sheet's "60 °C" is also valid GB18030, for a rare character. Everyday Chinese has high bytes in pairs.
+    possible = [each for each in possible if each != "gb18030" or _CHINESE_BYTES.search(sample)]
+    best = from_bytes(sample, cp_isolation=possible).best()
     if best is None or best.encoding == "utf_8":
         return "utf-8"
     if not best.bom:
