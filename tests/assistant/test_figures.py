@@ -92,6 +92,7 @@ def test_a_users_own_note_is_not_counted_beside_the_order(plant):
     ("question", "said"),
     [
         ("How many hours was 5号风机 down?", "7 over 3 jobs"),
+        ("How much time has 5号风机 lost?", "7 over 3 jobs"),
         ("5号风机平均每次停机多长时间", "2.33"),
         ("5号风机坏了几次", "：2 次"),
         ("甲组修了多少次", "：2 次"),

@@ -67,6 +67,7 @@ def test_a_part_is_not_its_hose_nor_the_place_of_a_belt(ask):
         ("renew cracked clamp / boom", "boom", False),
         ("renew air line stick cylinder", "stick cylinder", False),
         ("renew dip stick", "stick", False),
+        ("renew fire damaged LH door", "left door", True),
         ("will replace mirror", "mirror", False),
         ("建议更换轴承", "bearing", False),
         ("Problem: belt worn\nAction: belt needs replacing", "belt", False),
@@ -164,13 +165,15 @@ def test_an_unknown_word_that_names_the_part_is_never_left_out(ask, question):
     assert ask(question).text.startswith("No record")
 
 
-def test_a_question_with_an_exception_is_declined_rather_than_turned_round(ask):
-    answer = ask("When did A last have a leak that wasn't on the arm?")
+@pytest.mark.parametrize("exception", ["that wasn't on the arm", "anywhere but the arm"])
+def test_a_question_with_an_exception_is_declined_rather_than_turned_round(ask, exception):
+    answer = ask(f"When did A last have a leak {exception}?")
     assert answer.text.startswith("I cannot") and not answer.citations
 
 
-def test_the_words_before_a_dash_are_not_what_failed(plant, ask):
-    plant.remember("SITE CREW - HORN FAILED", at="2021-02-02", about=["B"])
+@pytest.mark.parametrize("text", ["SITE CREW - HORN FAILED", "check horn (not sounding)"])
+def test_what_failed_is_not_what_stands_before_a_dash_or_after_a_not(plant, ask, text):
+    plant.remember(text, at="2021-02-02", about=["B"])
     assert "2021-02-02" in headline(ask("When did the horn on B last fail?"))
 
 

@@ -27,7 +27,8 @@ _CUES = {
     "except": (
         r"except|excluding|other than|apart from|not counting|but not|(?:were|are) not(?= [a-z]*\d)"
         r"|(?:that|which) (?:was|were|is|are|did|do|does)(?:n't| not)(?= (?:on|in|at|from|for|an?|the|involve)\b)"
-        r"|not (?:including|related to|involving)|unrelated to|aside from|leaving out|ignoring",
+        r"|not (?:including|related to|involving)|unrelated to|aside from|leaving out|ignoring"
+        r"|(?:anywhere|anything|everything|all) but",
         "除了|不含|不包括|不算|[以之]外的|除外",
     ),
     "difference": (
@@ -173,7 +174,9 @@ _ANCHOR = re.compile(
     r"(?!th(?:at|en|is)\b)(?P<event>[^,?]+)"
     r"|(?:自从?|(?=上一?次|最近一次))(?P<event_zh>[^,?。]{1,30}?)(?P<side_zh>以来|[之以]?后|[之以]前)"
 )
-_TIME_DOWN = re.compile(r"\b((?:how long|hours|minutes|how much time)\b[^,?]{0,40}?) (?:down|offline|out of service)\b")
+_TIME_DOWN = re.compile(
+    r"\b((?:how long|hours|minutes|how much time)\b[^,?]{0,40}?) (?:down|offline|out of service|los[et])\b"
+)
 _RENEWED = re.compile(
     r"\b(?:(?:get|gets|got|given?|have|had|needs?|needed|put|receive[ds]?|many) (?:an? )?new"
     r"|(?:go|goes|gone|went|been) through)\b"

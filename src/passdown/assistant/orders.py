@@ -53,10 +53,14 @@ class Statement:
         starts = [n + 1 for n, token in enumerate(before) if token is _GAP]
         later = (first_name(before[start:], lexicon, direct=True) for start in reversed(starts))
         subject = next(filter(None, later), None) or first_name(before, lexicon)
+        if subject and self.tokens[at].name == "will not" and self.tokens[at].written != "no":  # fan (not turning)
+            return subject
         if after and after[0].word in lexicon.pieces and not self.tokens[at].written.endswith("ing"):
             return first_name(after, lexicon)  # motor blown hose
         if self.tokens[at].role == FAULT and before and before[-1].role in (THING, CODE, SIDE) and subject:
             return subject
+        if len(after) > 2 and after[1].name == "damage" and after[0].role == THING and self.tokens[at].role == ACTION:
+            after = after[2:] if first_name(after[2:], lexicon, direct=True) else after  # replace fire damaged cab
         if after and after[0].written in ("of", "to") and not subject:
             after = after[1:]
         return first_name(after, lexicon, direct=True) or subject
