@@ -40,12 +40,14 @@ def test_an_ordinary_call_reads_a_few_rows_however_many_there_are(open_store, sq
             {"text": f"pump {n}", **{name: value.format(n) for name, value in fields[n % 4].items()}}
             for n in range(ROWS)
         )
-        return mem
 
+    mem = open_store()
+    if statistics != "fixed":  # or it might gather its own in the middle of the load
+        sql("ALTER TABLE memories SET (autovacuum_enabled = false)")
     if statistics == "of another tenant":
         filled(open_store(tenant="other"))
         sql("ANALYZE")
-    mem = filled(open_store())
+    filled(mem)
     if statistics == "of this tenant":
         sql("ANALYZE")
     rows_read.clear()
