@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import tantivy
@@ -18,7 +18,7 @@ import passdown
 from benchmarks import datasets
 from passdown.text.stopwords import ENGLISH
 
-RUNS = 3
+RUNS, PASSES = 3, 5
 
 
 def seconds(action, *arguments):
@@ -27,10 +27,14 @@ def seconds(action, *arguments):
     return time.perf_counter() - start
 
 
-def p95(search, questions):
-    """In milliseconds: the median of several passes over the questions."""
-    passes = [statistics.quantiles([seconds(search, each) for each in questions], n=20)[-1] for _ in range(RUNS)]
-    return statistics.median(passes) * 1000
+def p95(searches, questions):
+    """For each search, in milliseconds: the median of several passes. They take turns, so they meet the same load."""
+
+    def one_pass(search):
+        return statistics.quantiles([seconds(search, each) for each in questions], n=20)[-1] * 1000
+
+    passes = [{name: one_pass(search) for name, search in searches.items()} for _ in range(PASSES)]
+    return {name: statistics.median(each[name] for each in passes) for name in searches}, passes[0]
 
 
 def keywords(question):
@@ -43,13 +47,12 @@ def build_fts5(path, texts):
         connection.executemany("INSERT INTO turns VALUES (?)", ((text,) for text in texts))
 
 
-def fts5_latency(path, questions):
+def fts5_search(connection):
     select = "SELECT text FROM turns WHERE turns MATCH ? ORDER BY rank LIMIT 10"
-    with closing(sqlite3.connect(path)) as connection:
-        return p95(lambda each: connection.execute(select, [" OR ".join(keywords(each))]).fetchall(), questions)
+    return lambda question: connection.execute(select, [" OR ".join(keywords(question))]).fetchall()
 
 
-def tantivy_latency(texts, questions):
+def tantivy_search(texts):
     builder = tantivy.SchemaBuilder()
     builder.add_text_field("text", stored=True, tokenizer_name="en_stem", index_option="freq")
     index = tantivy.Index(builder.build())
@@ -63,7 +66,7 @@ def tantivy_latency(texts, questions):
         hits = searcher.search(index.parse_query(" ".join(keywords(question))), 10, count=False).hits
         return [searcher.doc(address) for _, address in hits]
 
-    return p95(search, questions)
+    return search
 
 
 def load(path, rows):
@@ -114,17 +117,22 @@ def main():
             for run in range(RUNS)
         ]
         took = {kind: statistics.median(run[kind] for run in runs) for kind in builds}
-        fts5, bare = fts5_latency(folder / "fts50", questions), tantivy_latency(texts, questions)
+        with ExitStack() as stack:
+            searches = {
+                kind: stack.enter_context(passdown.open(folder / f"{kind}0")).recall for kind in list(builds)[1:]
+            }
+            searches["fts5"] = fts5_search(stack.enter_context(closing(sqlite3.connect(folder / "fts50"))))
+            latency, first = p95(searches | {"tantivy": tantivy_search(texts)}, questions)
+        fts5, bare = latency["fts5"], latency["tantivy"]
         print(f"{len(texts):,} rows. FTS5: {took['fts5']:.2f} s, p95 {fts5:.1f} ms. tantivy: p95 {bare:.2f} ms")
         for kind in ("plain", "threaded"):
-            with passdown.open(folder / f"{kind}0") as mem:
-                ours = p95(mem.recall, questions)
+            ours = latency[kind]
             stored = (folder / f"{kind}0").stat().st_size / len(texts)
             indexed = sum(file.stat().st_size for file in (folder / f"{kind}0.index").rglob("*")) / len(texts)
             print(
                 f"{kind}: loaded in {took[kind]:.1f} s ({took[kind] / took['fts5']:.1f} x FTS5); "
                 f"recall p95 {ours:.2f} ms ({fts5 / ours:.1f} x as fast as FTS5, {ours / bare:.1f} x tantivy's time); "
-                f"{stored:,.0f} bytes a memory, and {indexed:,.0f} in the index"
+                f"first pass {first[kind]:.2f} ms; {stored:,.0f} bytes a memory, and {indexed:,.0f} in the index"
             )
         load(folder / "small", plain[:1000])
         small, large = (write_then_recall(folder / store, plain, questions) for store in ("small", "plain1"))

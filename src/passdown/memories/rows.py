@@ -8,15 +8,15 @@ from passdown.storage.database import Row
 from passdown.storage.tables import memories
 from passdown.text.times import Calendar
 
-_COLUMNS = [(column.name, "json" in column.info) for column in memories.columns][4:]
+_COLUMNS = memories.columns.keys()[4:]
+_JSON = frozenset(column.name for column in memories.columns if "json" in column.info)
 
 
 def body_of(row: Row) -> Body:
-    return {
-        name: json.loads(value) if is_json else value
-        for (name, is_json), value in zip(_COLUMNS, row[4:], strict=True)
-        if value is not None
-    }
+    body = {name: value for name, value in zip(_COLUMNS, row[4:], strict=True) if value is not None}
+    for name in _JSON.intersection(body):
+        body[name] = json.loads(body[name])
+    return body
 
 
 def number_of(memory_id: str) -> int:

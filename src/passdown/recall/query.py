@@ -92,13 +92,13 @@ class Query:
         # A word that the vocabulary lists is spelt right, even if the store has never seen it.
         if others or not typos.may_slip(word) or (concept.kind == "phrase" and not view.frequency((word,))):
             return ()
-        found = typos.variants(word, view.frequency((word,)), view.known(word[0], typos.slips(word)))
+        found = typos.variants(word, view.frequency((word,)), view.slips(word))
         if concept.kind == "phrase":
             found = [other for other in found if view.frequency((other,)) < view.frequency((word,))]
         return tuple((other,) for other in found)
 
     def _speakers(self, folded: str) -> list[str]:
-        tags = self._view.known(documents.SPEAKER)
+        tags = self._view.tags(documents.SPEAKER)
         names = {tag.removeprefix(documents.SPEAKER) for tag in tags} - _ROLES if len(tags) <= _MOST_SPEAKERS else ()
         return [name for name in names if name in folded and re.search(f"(?<![a-z]){re.escape(name)}(?![a-z])", folded)]
 

@@ -109,11 +109,13 @@ def weigh(view: View, query: Query, found: list[Scored], around: list[Scored]) -
 
 def order(weighed: Weighed, most: int | None = None) -> list[Ranked]:
     """By entities named, then by the weighted signals, then the newest first."""
-    parts = {part: np.zeros(len(weighed.candidates)) for part in PARTS}
-    for name, values in weighed.signals.items():
-        part, weight = SIGNALS[name]
-        parts[part] += weight * values
-    table = np.array(list(parts.values())) * weighed.scale
+    if not weighed.candidates:
+        return []
+    weights = [
+        [weight * (part == each) for part, weight in map(SIGNALS.__getitem__, weighed.signals)] for each in PARTS
+    ]
+    table = np.array(weights) @ np.array(list(weighed.signals.values())) * weighed.scale
+    table = table.round(4)
     candidates, total = weighed.candidates, table.sum(axis=0).round(4)
     claimed = np.flatnonzero(weighed.claim)
     if most is not None and len(claimed) > most:  # no need to break the ties of those that are far behind
@@ -121,7 +123,8 @@ def order(weighed: Weighed, most: int | None = None) -> list[Ranked]:
         claimed = claimed[rough >= np.partition(rough, -most)[-most]]
     rows = zip(weighed.named[claimed].tolist(), total[claimed].tolist(), claimed.tolist(), strict=True)
     best = sorted(rows, key=lambda row: (row[:2], candidates[row[2]].at, candidates[row[2]].number), reverse=True)
-    return [Ranked(candidates[at], named, tuple(table[:, at].tolist())) for named, _, at in best[:most]]
+    parts = table.T[[at for _, _, at in best[:most]]].tolist()
+    return [Ranked(candidates[at], named, tuple(row)) for (named, _, at), row in zip(best, parts, strict=False)]
 
 
 def _heaviest(query: Query) -> list[Clause]:

@@ -152,6 +152,5 @@ def _checked_hit(memory: Memory, ranked: Ranked, asked: Query, language: Languag
 def _hit(memory: Memory, ranked: Ranked) -> Hit:
     why = dict(zip(PARTS, ranked.parts, strict=True))
     why["entity"] += ranked.named * NAMED
-    why["final"] = sum(why.values())
-    why = {part: round(score, 4) for part, score in why.items()}
+    why["final"] = round(sum(why.values()), 4)  # so that equals are equal, and keep their order
     return Hit(memory, why["final"], why)

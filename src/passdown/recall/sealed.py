@@ -14,7 +14,7 @@ from passdown.ledger.chain import Head
 from passdown.recall import documents
 from passdown.recall.documents import EVERY, PRIVATE, RETIRED, USER, Document, Traits
 from passdown.recall.search import Clause, Need, Scored, Sieve, idf
-from passdown.text import analyzer
+from passdown.text import analyzer, typos
 from passdown.text.vocabulary import Form
 
 LAYOUT = f"{documents.VERSION}.{analyzer.VERSION}"
@@ -90,8 +90,11 @@ class Sealed:
         self.index = index
         self._searcher = searcher = index.searcher()
         self.frequency = lru_cache(4096)(lambda term: searcher.doc_freq(_field(term), term))
-        self.words = lru_cache(32)(lambda start: frozenset(dict(searcher.terms_with_prefix(_field(start), start))))
+        self.words = words = lru_cache(32)(
+            lambda start: frozenset(dict(searcher.terms_with_prefix(_field(start), start)))
+        )
         """The terms that start so."""
+        self.slips = lru_cache(4096)(lambda word: words(word[0]) & typos.slips(word))
         found = searcher.search(_term(_CHECKPOINT), 1).hits
         if not found:
             raise ValueError("the index has no checkpoint")

@@ -45,31 +45,28 @@ class Asked:
 
 def signals(pool: Pool, asked: Asked) -> tuple[dict[str, Numbers], float, NDArray[np.bool_]]:
     """Each signal on a scale of about 0 to 1, the score that 1 stands for, and which candidates have any claim."""
-    flags, threaded, known = pool.shape, pool.place > 0, pool.has >= 0
+    flags, known = pool.shape, pool.has >= 0
     length = (pool.shape >> FLAG_BITS + SPEAKER_BITS) / asked.average_length
     once = (K1 + 1) / (1 + K1 * (1 - B + B * length))
-    has = (pool.has[:, None] >> np.arange(len(asked.weights)) & 1) * known[:, None]
-    coverage = np.where(known, has @ asked.weights, np.minimum(pool.words / once, asked.weights.sum()))
-    words = np.where(pool.words > 0, pool.words, coverage * once)
+    words, coverage = pool.words, np.minimum(pool.words / once, asked.weights.sum())
     scale = float(words.max()) or 1.0
-    words, coverage = words / scale, coverage / scale
-
-    found = {
-        "words": words,
-        "coverage": coverage,
+    found = {"words": words / scale, "coverage": coverage / scale}
+    if pool.place[-1]:
+        threaded = pool.place > 0
         # The manner of a turn counts for or against it; a memory outside any thread is taken as average.
-        "length": (np.log1p(np.minimum(length, _LONG)) - np.log(2)) * threaded,
-        "question": _flag(flags, documents.ASKS),
-        "first_hand": _flag(flags, documents.FIRST_HAND),
-        "opening": threaded / (1.0 + pool.place % (1 << POSITION_BITS)),
-    }
+        found["length"] = (np.log1p(np.minimum(length, _LONG)) - np.log(2)) * threaded
+        found["question"], found["first_hand"] = _flag(flags, documents.ASKS), _flag(flags, documents.FIRST_HAND)
+        found["opening"] = threaded / (1.0 + pool.place % (1 << POSITION_BITS))
     if known.any():
-        found |= _from_thread(pool, found, has * (asked.weights / scale), once)
+        held = (np.maximum(pool.has, 0)[:, None] >> np.arange(len(asked.weights)) & 1) * (asked.weights / scale)
+        found["coverage"] = np.where(known, held.sum(axis=1), found["coverage"])
+        found["words"] = np.where(words > 0, found["words"], found["coverage"] * once)
+        found |= _from_thread(pool, found, held, once)
     if asked.asks_when:
         found["answers_when"] = _flag(flags, documents.TELLS_WHEN)
     if asked.speaker >= 0:
         found["speaker"] = 1.0 * ((pool.shape >> FLAG_BITS) % (1 << SPEAKER_BITS) == asked.speaker)
-    claim = words + found.get("window", 0) > 0
+    claim = found["words"] + found.get("window", 0) > 0
     if asked.periods:
         found["period"] = _within(pool.at, asked.periods, 0, 0)
         found["near_period"] = _within(pool.at, asked.periods, _FORETOLD_BY, TOLD_WITHIN)

@@ -10,6 +10,7 @@ from passdown.recall.documents import EVERY, Traits
 from passdown.recall.sealed import Sealed
 from passdown.recall.search import Clause, Need, Part, Scored, Sieve, idf
 from passdown.recall.tail import Tail
+from passdown.text import typos
 from passdown.text.vocabulary import Form
 
 _FAR = 2**62
@@ -33,13 +34,16 @@ class View:
 
     def frequency(self, form: Form) -> int:
         """At most how many documents have every term."""
-        return min(map(self._frequency, form))
+        return self._frequency(form[0]) if len(form) == 1 else min(map(self._frequency, form))
 
-    def known(self, initial: str, terms: Set[str] | None = None) -> dict[str, int]:
-        """The frequencies of those of the terms, or of all, that have this first letter or are this kind of tag."""
-        found: set[str] = set()
-        for there in (self.sealed.words(initial) if self.sealed else frozenset(), self.tail.words(initial)):
-            found |= there if terms is None else there & terms
+    def tags(self, kind: str) -> Set[str]:
+        return self.tail.words(kind) | (self.sealed.words(kind) if self.sealed else frozenset())
+
+    def slips(self, word: str) -> dict[str, int]:
+        """The frequency of each word in the index that is one slip away from this one."""
+        found = self.sealed.slips(word) if self.sealed else frozenset()
+        if newest := self.tail.words(word[0]):
+            found |= newest & typos.slips(word)
         return {term: self._frequency(term) for term in found}
 
     def idf(self, frequency: int) -> float:

@@ -33,7 +33,7 @@ def may_slip(word: str) -> bool:
     return _SHORTEST <= len(word) <= _LONGEST and word.isascii() and word.isalpha()
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=128)
 def slips(word: str) -> frozenset[str]:
     """A letter dropped, added or swapped with the next, or a wrong vowel. The first letter is rarely wrong.
 
