@@ -110,7 +110,7 @@ def test_an_id_that_only_one_assets_orders_use_stands_for_that_asset_aloud(ask):
 
 def test_a_word_that_no_record_has_is_not_silently_dropped(ask):
     answer = ask("When did A last have a unicorn leak?")
-    assert answer.text.startswith("No record") and not answer.citations
+    assert answer.text.startswith("No record") and answer.text.splitlines()[1] == "Nearest, without “unicorn”:"
 
 
 def test_a_common_word_is_no_misspelling_of_another(plant, ask):

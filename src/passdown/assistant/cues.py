@@ -9,8 +9,8 @@ from functools import cache
 
 NAME, PERIOD, ASSET = "§", "¶", "¤"
 
-_FIXED = r"(?:fix(?:e[sd])?|resolved?s?|solved?s?|handled?|dealt with|deal with|cured?s?|sorted|remed(?:y|ied))"
-_FIXED_ZH = "(?:处理|解决|修好|修复|维修|修|处置|弄|办)"
+_FIXED = r"(?:fix(?:e[sd])?|(?:re)?solved?s?|handled?|dealt? with|cured?s?|sort(?:s|ed)|cleared|remed(?:y|ied))"
+_FIXED_ZH = "(?:处理|解决|修好|修复|维修|修|处置|弄|搞定?|办)"
 _RECORDS = r"(?:work ?orders?|orders?|jobs?|records?|tickets?|rows?|entries|repairs|work(?!ing)|maintenance)"
 _USUALLY = r"(?:usual(?:ly)?|typical(?:ly)?|normally|generally|commonly|tends? to)"
 _FLEET = (r"(?:all|any|every|each)(?: the| of the)? ¤|fleet|plant|site|anywhere|an? ¤", "[所全][有部厂]|整个|各¤")
@@ -31,11 +31,13 @@ _CUES = {
         r"|(?:anywhere|anything|everything|all) but",
         "除了|不含|不包括|不算|[以之]外的|除外",
     ),
+    "fiscal": (r"(?:financial|fiscal) (?:year|¶)|fy ?[\d¶][\d/-]*", "财年|财政年度"),
     "difference": (
         r"differ(?:s|ence|ent)?|deviat\w+|delta|how far"
+        r"|how much (?:over|under|off|out|too high|too low)(?! ?[¶\d$]| the)"
         r"|(?:off|from|within|in|out of|against|to|with|vs\.?|above|below|over|under)"
         r"(?: the| its)? (?:spec|standard|target|set ?point|tolerance|nominal)s?",
-        "差多少|差了多少|相差|偏差|差值|差异|差距|偏离|[高低]了?多少|[跟和与比]标准值?(?:相?比较?|对比)?|符合标准"
+        "差多少|差了多少|相差|偏差|差值|差异|差距|偏离|(?:有没有|是否)跑?偏(?![高低移])|[高低偏超]出?了?多少|[跟和与比]标准值?(?:相?比较?|对比)?|符合标准"
         "|超标了?[吗没]|(?:是否|有没有)超标|超差",
     ),
     "usual": (
@@ -54,7 +56,7 @@ _CUES = {
     "common": (
         r"(?:most )?(?:common(?:est|ly)?|frequent|recurring|recurrent|repeat(?:ed)?)|keeps?(?= \w+ing\b)"
         r"|(?:the )?most (?:often|frequently)"
-        rf"|(?:main|top(?: \d+| three| five| ten)?|biggest|typical|usual)(?= {_TROUBLES})"
+        rf"|(?:main|top(?: \d+| three| five| ten)?|biggest|typical|usual)(?= {_TROUBLES}(?!.* by ))"
         rf"|(?:usually|typically) goes wrong",
         "最?常见|最?频繁|经常|最常|反复|老是|高频|主要(?=的?(?:故障|问题))|最容易",
     ),
@@ -79,7 +81,7 @@ _CUES = {
     "most": (
         rf"(?:the )?{_RUNNER_UP}(?:most(?! recent)|highest|largest|biggest|greatest|longest|worst"
         r"|max(?:imum)?|more|higher|rank(?:ed|ing)?)"
-        r"|top(?= \d| three| five| ten| ¤)",
+        r"|busiest|top(?= \d| three| five| ten| ¤)",
         "最[多高大长久差]|最(?=贵)|更[多高]|排名|排行|排序",
     ),
     "least": (
@@ -89,7 +91,7 @@ _CUES = {
     ),
     "compare": (r"compar\w+|versus|vs\.?", "比较|对比|相比"),
     "fix": (
-        rf"how (?:was|were|did)(?=.*\b(?:{_FIXED}|repair(?:ed)?)\b)"
+        rf"how (?:was|were|did|we|they|the|that|it)(?=.*\b(?:{_FIXED}|repair(?:ed)?)\b)"
         rf"|what (?:was|were) (?:done|the (?:fix|solution|remedy|action))"
         r"|what did (?:we|they|you) do|what (?:fixed|solved|resolved|cured)",
         rf"(?:怎么|如何|怎样|咋){_FIXED_ZH}[好掉]?的|(?:怎么|如何|怎样|咋)(?={_FIXED_ZH}.{{1,20}}的\W*$)"
@@ -111,7 +113,10 @@ _CUES = {
         rf"|(?:what|which|any)(?= (?:\w+ )?{_RECORDS}\b)|what (?:has been|did we) (?:done|do)",
         "列出|列一下|哪些|发生了?过?什么|出[了过]什么|历史|记录|最近|近期|做[了过]什么|怎么了",
     ),
-    "when": (r"when(?:'s)?|what date|which (?:date|day)|ever|who", "什么时候|何时|哪一?天|有没有|是否|过吗|过没有?|谁"),
+    "when": (
+        r"when(?:'?s)?|what date|which (?:date|day)|ever|who",
+        "什么时候|何时|哪一?天|有没有|是否|过吗|过没有?|谁",
+    ),
     "who": (r"who", "谁"),
     "unfinished": (
         r"still open|outstanding|unfinished|unresolved|(?:not|n't)(?: yet)?(?: been)? (?:closed|finished|completed)",
@@ -128,7 +133,7 @@ _CUES = {
     ),
     "standard": (
         r"standards?|spec(?:ification)?s?|set ?points?|targets?|nominal|settings?|parameters?|params"
-        r"|supposed to be|(?:normal|operating|rated)(?= [a-z])|should(?=.* be\b)",
+        r"|(?:supposed|meant) to(?: be)?|(?:normal|operating|rated)(?= [a-z])|should(?=.* (?:be|run|sit)\b)",
         "标准值?|规格|设定值?|目标值|额定|参数|规定|应该是|(?:正常|运行|工作)(?=压力|温度|功率|流量|转速)",
     ),
     "reading": (r"readings?|measured|actual", "读数|实测|实际"),
@@ -142,23 +147,26 @@ _CUES = {
     "elliptical": (r"^\W*(?:and|what about|how about|same for|now)(?: for| on)?", r"^\W*那么?|呢\W*$"),
     "that": (r"that(?: one)?|this(?! ¤| lot| batch)|those|these|them", "[这那](?:个|种|次|些|类)(?!¤)|同样|类似"),
     "it": (r"it|its|it's|(?:this|that|the same|the) ¤", "它|[这那该][台个]?¤|[这那]台"),
-    "batch": (r"(?:this|that|the) (?:lot|batch)", r"[这那该本]一?个?批次?(?: ?lot)?|[这那该]个? ?lot"),
+    "batch": (r"(?:this|that|the) (?:lot|batch)", r"[这那该本]一?个?批次?(?: ?lot|货|片子)?|[这那该]个? ?lot"),
 }
 _TIME_UNITS = {"年": "year", "月": "month", "季度": "quarter", "annual": "year", "天": "day", "周": "week"}
 _RECORD = _RECORDS.replace(" ", r"\ ")
+_UNIT = r"(?:year|month|quarter|week)(?=s?\b)"
 _BY = re.compile(
     rf"""\b(?P<each>by|per|(?:for\ |in\ )?each|every)\ (?P<a>{ASSET}|[a-z]+(?:\ type\b)?)
     | \b(?P<b>year|month|quarter|week|annual)ly\b | \bfirst\ (?P<g>year|month)\b
-    | \b(?:which|what)\ (?:one\ )?(?:of\ (?:the|our)\ )?(?P<c>{ASSET}|(?:year|month|quarter|week)\b)
+    | \b(?:which|what)\ (?:(?:one|two|three|four|five|ten|\d+)\ )?(?:of\ (?:the|our)\ )?
+        (?P<c>{ASSET}|{_UNIT})s?(?![a-z])
     | \b(?:which\ (?:[a-z]+\ )?|top\ (?:\w+\ )?|rank\ (?:the\ |all\ )?)(?P<d>{ASSET})
     | (?:每一?|按|各|逐|哪一?)[个台]?(?P<e>{ASSET}|年|月|季度|周)份? | (?P<f>哪一?台|每台)
-    | (?:est|expensive|costly|worst|reliable)\ (?P<k>{ASSET})(?!\ (?:job|order|repair))
+    | (?:(?<!lat)est|expensive|costly|worst|reliable|top\ \w+)\ (?P<k>{ASSET}|{_UNIT})(?!\ (?:job|order|repair))
     | \bwhich\ (?!(?:was|were|is|are|has|had|of|one|repair|{_RECORD})\b)(?=(?P<i>[a-z]+))
     | (?:按|各|哪一?[个种类位])\ ?(?=(?P<j>[a-z]+|\w\w))""",
     re.VERBOSE,
 )
 _TOP = re.compile(
-    r"\b(?:top|last|latest|first|the) (\d{1,2}|two|three|four|five|ten)\b(?! ?(?:way|inch))"
+    r"\b(?:top|last|latest|first|the|which) (\d{1,2}|two|three|four|five|ten)\b(?! ?(?:way|inch))"
+    r"|\b(\d{1,2}|two|three|four|five|ten)(?= (?:most|least|worst|[a-z]{3,}est)\b)"
     r"|(?:前|最近)(\d{1,2}|[两三四五十])[名个条次]?"
 )
 _SMALL = {"two": 2, "three": 3, "four": 4, "five": 5, "ten": 10, "两": 2, "三": 3, "四": 4, "五": 5, "十": 10}
@@ -179,18 +187,20 @@ _TIME_DOWN = re.compile(
 )
 _RENEWED = re.compile(
     r"\b(?:(?:get|gets|got|given?|have|had|needs?|needed|put|receive[ds]?|many) (?:an? )?new"
-    r"|(?:go|goes|gone|went|been) through)\b"
+    r"|(?:go|goes|gone|went|been) through|put(?: in| on)? an?(?: new)?(?! (?:order|job|ticket|request)))\b"
 )
 _TURNS_TO = re.compile(
     r"(?:(?:ok|now|let's|please)\W+)*(?:(?:switch|change|move|go)(?: back| over| on)? to|look at|back to) §\W*"
     r"|(?:那|现在|请|再)*(?:切?换[成到]?|转到|回到|看[看下]|看一下) ?§\W*"
 )
+_HOW_HOT = re.compile(r"\bhow (?:hot|warm|cold)\b")
 _LOOK_UP = re.compile(r"^(?:(?:please|now|and|can you|could you|let's)\W+)*check(?= (?:the|its|§) )(?!.* for )")
 
 
 def plainer(text: str) -> str:
     """The text with an idiom in the pack's words: to get a new one is to have it replaced."""
     text = NAME if _TURNS_TO.fullmatch(text) else _LOOK_UP.sub("show", text)
+    text = _HOW_HOT.sub("what temperature", text)
     renewed = _RENEWED.sub(lambda match: "many replaced" if match[0].startswith("many") else "replaced", text)
     return _TIME_DOWN.sub(r"\1 downtime", renewed)
 

@@ -24,7 +24,7 @@ _ENGLISH_WORDS = """
     put quick quickly racked raised rather really receive received record recorded records regarding related
     relating remember remind repairs report reported require required requires roughly row rows run say says see
     seen separate set show showed since single site somebody someone something sort spotted still suffer suffered
-    suffering sum summarise summarize summary take taken takes tell thanks thing things think throughout ticket
+    suffering sum summarise summarize summary take taken takes tell thanks thing things think throughout together ticket
     tickets time times told took total totals trigger triggered type types undergo underwent unique use used using
     value values versus vs want wanted way week weeks went whats whole wise wonder wondering work worked workorder
     workorders worth wos wrong year years
@@ -35,10 +35,11 @@ _CHINESE_WORDS = """
     当时 总共 情况 想要 所有 数值 数据 方法 方面 时候 时间 显示 曾经 最近 有关 有点 有些 有过 查看 查询 次数 没有 涉及
     然后 现在 目前 相关 看看 知道 给我 统计 触发 记录 详情 详细 谢谢 还是 这台 这批 这次 这种 进行 那么 那台
     需要 麻烦 处理 解决 经过 你好 全部 分钟 小时 类似 同样 刚才 刚刚 一次 今天
+    回事 大家 来着 留的 登记 后来 多大 多高 加起来 当初
 """
 _CHINESE_EDGE = (
     "叫分过次做查看给说要想能会该吗哪几多少来去到从对跟比为着得地里上中下出已再才"
-    "最每各共些啥呗嘛哦嗯将让用按于其此条张台没不时后前年月日天"
+    "最每各共些咋啥呗嘛哦嗯将让用按于其此条张台没不时后前年月日天"
 )
 """Characters that are grammar at either end of a word, and may be part of one in its middle."""
 

@@ -20,7 +20,7 @@ from passdown.text.vocabulary import form_of
 
 _SAMPLE = 60
 """How many of the newest records are read to learn their columns."""
-_MOST_IN_A_FAMILY = 200
+_MOST_IN_A_FAMILY, _MOST_AKIN = 200, 6
 
 Job = tuple[Memory, ...]
 """Rows that are identical but for their ID, and so may be one job."""
@@ -67,9 +67,13 @@ class Finder:
         """All occurrences, or the newest `limit`. With `wide`, an asset's other faults are near-matches of an alarm."""
         found, topic = Found(), self.scope.topic
         judged: dict[Verdict, list[Memory]] = {verdict: [] for verdict in Verdict}
-        for memory in self._candidates(wide):
-            text = self.respelt(memory)
-            verdict = topic.judge(text, self._lexicon, self._given(memory))
+        akin = [Finder(self._desk, replace(self.scope, topic=each)) for each in topic.akin(self._lexicon)]
+        for memory in _merged(finder._candidates(wide) for finder in (self, *akin[:_MOST_AKIN])):
+            text, given = self.respelt(memory), self._given(memory)
+            verdict = topic.judge(text, self._lexicon, given)
+            others = (finder.scope.topic.judge(text, self._lexicon, given) for finder in akin[:_MOST_AKIN])
+            if verdict is not Verdict.MATCH and Verdict.MATCH in others:
+                verdict = Verdict.AKIN
             if verdict is None or (is_turn(memory) and verdict is not Verdict.MATCH):
                 continue
             if self.scope.period and not memory.dated:

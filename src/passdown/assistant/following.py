@@ -84,7 +84,7 @@ def uses_focus(question: Question, has_topic: bool) -> bool:
     cues = question.cues
     if question.by and "it" not in cues and (question.by == "asset" or question.intent in ("figure", "common")):
         return False
-    if "it" in cues or question.anchor:
+    if "it" in cues or question.anchor or question.intent == "difference":
         return True
     if "everything" in cues and "fix" not in cues and question.intent not in ("usual", "how"):
         return False

@@ -6,7 +6,7 @@ from datetime import datetime
 from passdown.assistant import orders, specs, wording
 from passdown.assistant.desk import INSTANT, Desk
 from passdown.assistant.finding import Finder, Found, Job, Scope
-from passdown.assistant.lexicon import ACTION, FAULT
+from passdown.assistant.lexicon import ACTION, FAULT, THING
 from passdown.assistant.question import Question
 from passdown.assistant.reply import Reply
 from passdown.assistant.topic import Verdict
@@ -113,11 +113,11 @@ def still_open(scope: Scope, desk: Desk, reply: Reply) -> None:
 def nothing(question: Question, scope: Scope, found: Found, desk: Desk, reply: Reply) -> None:
     """Say that nothing matches, and offer what comes nearest under a label."""
     reply.found = False
-    near = sorted(found.near, key=lambda each: each[0] is Verdict.RELATED)
+    near = found.near
     signs = [term for term in scope.topic.terms if term.is_sign(desk.lexicon)]
     if signs and scope.assets and question.intent in ("last", None):
         # "It alarmed again" is how people report any fault, and the order may well call it something else.
-        alike = (job for verdict, job in near if verdict in (Verdict.RELATED, Verdict.APART))
+        alike = (job for verdict, job in near if verdict in (Verdict.RELATED, Verdict.APART, Verdict.AKIN))
         faults = [job for job in alike if is_repair(job[0], desk)]
         rest = Finder(desk, replace(scope, topic=scope.topic.without(signs)))
         if jobs := faults or [job for job in rest.find(_READ).jobs if is_repair(job[0], desk)]:
@@ -131,14 +131,16 @@ def nothing(question: Question, scope: Scope, found: Found, desk: Desk, reply: R
                 specs.beside(jobs[0][0], scope, desk, reply, every=True)
             return
     reply.say("none", subject=wording.subject(scope, reply))
-    if scope.period:
+    if scope.period and not any(verdict is not Verdict.RELATED or scope.topic.is_broad for verdict, _ in near):
         outside = Finder(desk, replace(scope, period=None)).find(1).jobs
         if outside:
             reply.say("outside" if outside[0][0].dated else "outside_undated", quote=reply.quote(outside[0]))
             return
+    if all(verdict is Verdict.RELATED for verdict, _ in near) and _without_a_word(scope, desk, reply):
+        return
     if near:
         reply.say("near")
-        _near(near, reply)
+        wording.near(near, reply)
     elif not _closest(scope, desk, reply) and question.intent == "last":
         elsewhere(scope, desk, reply)
 
@@ -152,6 +154,18 @@ def elsewhere(scope: Scope, desk: Desk, reply: Reply, after: datetime | None = N
             reply.say("elsewhere", asset=asset, names=reply.listed(scope.assets), quote=reply.quote(others[0]))
 
 
+def _without_a_word(scope: Scope, desk: Desk, reply: Reply) -> bool:
+    """One word may be only the asker's way of putting it: one that no record has, or one that says which part."""
+    topic, things = scope.topic, scope.topic.having(THING)
+    spare = Finder(desk, scope).unknown(things) or [term for term in things if term is not topic.head]
+    rest = topic.without(spare)
+    jobs = Finder(desk, replace(scope, topic=rest)).find(_NEAR).jobs if len(spare) == 1 and rest else []
+    if jobs:
+        reply.say("near_without", word=spare[0].written)
+        wording.bullets(jobs[:_NEAR], reply, _NEAR)
+    return bool(jobs)
+
+
 def _closest(scope: Scope, desk: Desk, reply: Reply) -> bool:
     """A symptom that is told in many words seldom has them all in one order."""
     if len(scope.topic.terms) < 3 or len(scope.assets) > 1:
@@ -163,22 +177,17 @@ def _closest(scope: Scope, desk: Desk, reply: Reply) -> bool:
     close = [(memory,) for memory, share in zip(memories, shares, strict=True) if share >= _CLOSE_ENOUGH]
     if close:
         reply.say("near")
-        _near([(Verdict.RELATED, job) for job in close], reply)
+        wording.near([(Verdict.RELATED, job) for job in close], reply)
     return bool(close)
-
-
-def _near(near: list[tuple[Verdict, Job]], reply: Reply) -> None:
-    for verdict, job in near[:_NEAR]:
-        reply.say("near_item", quote=reply.quote(job), reason=reply.words(f"near_{verdict.value}"))
 
 
 def _newer_near_matches(scope: Scope, found: Found, memory: Memory, desk: Desk, reply: Reply) -> None:
     # Any other job on a bucket says nothing about its leaks, but any other fault may be behind an alarm.
-    loosely = scope.topic.is_of_repairs or any(term.is_sign(desk.lexicon) for term in scope.topic.terms)
+    loosely = scope.topic.is_broad or any(term.is_sign(desk.lexicon) for term in scope.topic.terms)
     newer = [each for each in found.near if each[1][0].at > memory.at and (loosely or each[0] is not Verdict.RELATED)]
     if newer:
         reply.say("newer")
-        _near(newer, reply)
+        wording.near(newer, reply)
 
 
 def _last_of_each(scope: Scope, desk: Desk, reply: Reply) -> None:

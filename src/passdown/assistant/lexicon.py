@@ -63,10 +63,11 @@ class Lexicon:
         )
         self.fix_headers = [fold(word) for word in pack.words("answers", "fix_headers")]
         self.problem_headers = [fold(word) for word in pack.words("answers", "problem_headers")]
-        self.places, self.pieces, self.assemblies = (
+        self.places, self.pieces, self.assemblies, self.media = (
             {" ".join(self.phrase(word)) for word in pack.words("answers", name)}
-            for name in ("places", "pieces", "assemblies")
+            for name in ("places", "pieces", "assemblies", "media")
         )
+        self.akin = self._lists("akin")
         self._plain = {fold(word) for word in pack.words("answers", "plain")}
         self._includes = self._lists("includes")
         self._members = {ACTION: self._lists("actions"), FAULT: self._lists("faults")}

@@ -58,7 +58,9 @@ class Statement:
         if after and after[0].word in lexicon.pieces and not self.tokens[at].written.endswith("ing"):
             return first_name(after, lexicon)  # motor blown hose
         if self.tokens[at].role == FAULT and before and before[-1].role in (THING, CODE, SIDE) and subject:
-            return subject
+            is_a_piece = before[-1].word in lexicon.pieces - lexicon.assemblies  # hose LH valve o-ring blown
+            placed = any(_PREPOSITION.fullmatch(token.written) for token in before)
+            return [before[-1]] if is_a_piece and not placed and before[-1] not in subject else subject
         if len(after) > 2 and after[1].name == "damage" and after[0].role == THING and self.tokens[at].role == ACTION:
             after = after[2:] if first_name(after[2:], lexicon, direct=True) else after  # replace fire damaged cab
         if after and after[0].written in ("of", "to") and not subject:

@@ -35,7 +35,7 @@ _BRIEF = re.compile(
     r"|交接班|交班|班次(?:总结|报告)"
 )
 _MY_DAY = re.compile(
-    r"\bwhat (?:did|have|had) i (?:do|done|been doing|work(?:ed)? on|ask(?:ed)?|report(?:ed)?|sa(?:y|id))"
+    r"\bwhat (?:did|have|had) i (?:do|done|been (?:doing|up to)|work(?:ed)? on|ask(?:ed)?|report(?:ed)?|sa(?:y|id))"
     r"|\bmy (?:day|activity)\b"
     r"|我(?!们)[\s¶都在对§]*(?:做|干|问|忙|说|处理)[了过]?些?(?:什么|啥|哪些)"
 )
@@ -45,19 +45,24 @@ _RECAP = re.compile(
     r"|我们?.{0,4}(?:聊[了的过]|在聊|讨论[了的过]|在讨论|在说)|(?:最开始|一开始|最初|最早|第一个)(?:问|说|提)"
     r"|总结.{0,6}对话"
 )
-_MINE = re.compile(r"\bmy\b|\bwho am i\b|\babout me\b|我的|我是谁|我叫|我(?=电话|手机|邮箱|名字|默认)")
+_MINE = re.compile(r"\bmy\b|\bam i\b|\babout me\b|我的|我是谁|我叫|我(?=(?:[^们]{1,2}的)?(?:电话|手机|邮箱|名字|默认))")
 _TELLS = re.compile(
     r"\b(?:i|we|is|are|was|were|has|have|had|been|will|again|just|now|reads)\b"
     r"|[了已又是]|正在|完成|发现|决定|我(?!的|们的)[^电手邮名默]"
 )
 # In "it alarmed again today; what did we do last time?", today is when it alarmed and not where to look.
 _TOLD_OF_NOW = re.compile(r"\bagain\b|又|再次|¶[^,.;。]*[,.;。].*(?:last|usual|上次|上回|以前|一般|通常)")
+_ASKS_IF_FINE = re.compile(
+    r"(?<![a-z-])\d.*(?:\b(?:ok(?:ay)?|normal|fine|all ?right|acceptable|too (?:high|low)|the gap)\W*\?"
+    r"|(?:正常|可以|行|有问题)[吗么不])"
+)
+_ASKS_HOW_MUCH = re.compile(r"多[大高长快]\W*$|[是为]啥|来着")
 _JUST_NOW = timedelta(days=2)
 _ONLY_ASKS = {"count", "average", "median", "common", "usual", "interval", "difference", "fix", "elliptical", "share"}
 _NOT_WORDING = {"changes", "records"}
 """Cues whose words may also be the topic: "oil changes", "not working"."""
 _REPAIRED = re.compile(
-    r"\b(?:fix(?:e[sd])?|repair(?:ed)?|re?solved?s?|solved?s?|handled?|cured?s?|solution|actions?|helps?|works?)\b"
+    r"\b(?:fix(?:e[sd])?|repair(?:ed)?|re?solved?s?|solved?s?|handled?|cured?s?|solution|actions?|helps?|works?|sort(?:s|ed)|cleared)\b"
     r"|修好|修复|维修|措施"
 )
 
@@ -125,8 +130,9 @@ def parse(text: str, now: datetime, vocabulary: Vocabulary, lexicon: Lexicon, kn
     flags |= {"first"} if re.search("第一个(?:问|说|提)", words) else set()
     flags |= {"mine"} if _MINE.search(words) else set()
     flags |= {"number"} if amounts else set()
+    flags |= {"difference"} if _ASKS_IF_FINE.search(cued) and not bound else set()
     by = grouping[0] if grouping else "asset" if "assets" in found else None
-    if not is_question(text) and _reports(cued, flags, bool(roles & {ACTION, FAULT})):
+    if not (is_question(text) or _ASKS_HOW_MUCH.search(cued)) and _reports(cued, flags, bool(roles & {ACTION, FAULT})):
         intent: str | None = "statement"
     else:
         intent = _intent(cued, flags, by, bool(bound))
@@ -193,6 +199,9 @@ def _marked(text: str, spans: Iterable[tuple[int, int]], mark: str) -> str:
 
 def _with_assets_marked(words: str, nouns: Collection[str]) -> str:
     either = "|".join(re.escape(fold(noun)) for noun in sorted(nouns, key=len, reverse=True)) or "(?!)"
+    words = re.sub(
+        rf"\bthe(?= (?:{either})s\b(?! {cues.NAME}))", "all", words
+    )  # "the machines" is not the one in focus
     marked = re.sub(rf"(?<![a-z])(?:{either})(?:s|'s)?(?![a-z])", cues.ASSET, words)
     return re.sub(rf"{cues.ASSET} ?{cues.NAME}|{cues.NAME} ?号?{cues.ASSET}", cues.NAME, marked)
 

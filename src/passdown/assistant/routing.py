@@ -150,10 +150,9 @@ class Router:
             return False
         tool = assets[0] if assets else self._tool
         told = self._note.get("text", "") if self._note.get("intent") == "statement" and not lots else ""
-        if self._note.get("intent") in ("fact", "difference") and topic and topic.having(CODE) == list(topic.terms):
-            told = f"{Topic.of(self._note['topic'], desk.lexicon).written} {topic.written}"  # "and 480?"
-            self.question = replace(question, topic=self._note["topic"])
         if tool and any(readings.given(text, tool, question, desk, reply) for text in (question.text, told)):
+            return True
+        if tool and not lots and self._of_the_last_attribute(tool, topic):
             return True
         if not question.names:
             reply.say("which_lot" if "batch" in question.cues else "which_tool")
@@ -168,6 +167,19 @@ class Router:
             if assets:
                 specs.everything(assets[0], None, desk, reply)
         return True
+
+    def _of_the_last_attribute(self, tool: str, topic: Topic) -> bool:
+        """For "and 480?" or "it sits at 480, how far off is that?" after a question about a spec."""
+        question, desk = self.question, self._desk
+        numbers = quantities.find(question.words)
+        others = (Topic((term,)) for term in topic.having(THING))
+        if self._note.get("intent") not in ("fact", "difference") or len(numbers) != 1:
+            return False
+        if any(specs.is_attribute(replace(question, words=each.written), each, desk) for each in others):
+            return False
+        self.question = replace(question, topic=self._note["topic"])
+        told = f"{Topic.of(self._note['topic'], desk.lexicon).written} {numbers[0]}"
+        return readings.given(told, tool, question, desk, self._reply)
 
     def _fact(self, topic: Topic) -> bool:
         """Answer from facts if the question names an attribute and asks nothing of the orders."""

@@ -18,6 +18,7 @@ from passdown.text.periods import Period
 
 _LEAST_FOR_A_NICKNAME = 3
 _BEFORE_A_NOUN = re.compile(r"\b(?:the|an?|its|on|in|at|of|from|near) +$")
+_TAKES_AN_OBJECT = re.compile(r" +(?:an?|its) ")
 _CODE_WORD = r"(?:alarms?|codes?|errors?|parts?|p/n|报警|告警|代码|错误码?)"
 
 
@@ -132,7 +133,8 @@ def _stands_aside(term: Term, topic: Topic, folded: str, desk: Desk) -> bool:
     gaps += [folded[end : each.tokens[0].start] for each in after]
     if term.written.endswith("ly") and term.written != "supply":
         return True
-    if before and not topic.having(ACTION, FAULT):  # it may be the event: "when was the kiln last relined?"
+    # It may be the event: "when was the kiln last relined?", "when did it last shed a belt?"
+    if (before or _TAKES_AN_OBJECT.match(folded, end)) and not topic.having(ACTION, FAULT):
         return False
     joined = any(not gap.strip(" -的") for gap in gaps)
     return not (joined or _BEFORE_A_NOUN.search(folded[:start][-12:]) or desk.lexicon.is_listed(term.written))

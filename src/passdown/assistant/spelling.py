@@ -16,6 +16,7 @@ _WORD = re.compile(rf"(?<![a-z0-9/-])[a-z]{{{_SHORTEST},{_LONGEST}}}(?![a-z0-9]|
 
 def slips(word: str) -> set[str]:
     """The slips that are safe to count as the word: recall, which only ranks, also tries short ones and endings."""
+    word = word[:-1] if word.endswith("s") and stem(word[:-1]) == stem(word) else word  # HOSES is as short as HOSE
     near = typos.slips(word) if _WORD.fullmatch(word) else ()
     return {
         slip

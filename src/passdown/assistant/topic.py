@@ -19,13 +19,19 @@ class Verdict(Enum):
     """The first is an occurrence. The others are near-matches, nearest first, and name the reason."""
 
     MATCH = "match"
-    OTHER_PART = "other_part"
+    AKIN = "akin"
     UNSPECIFIC = "unspecific"
+    OTHER_PART = "other_part"
     APART = "apart"
     SOUGHT = "sought"
     PLANNED = "planned"
     DENIED = "denied"
     RELATED = "related"
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether the order may be an occurrence after all, which only a person can tell."""
+        return self in (Verdict.AKIN, Verdict.UNSPECIFIC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,9 +101,9 @@ class Topic:
         return [term for term in self.terms if term.role in roles]
 
     @property
-    def is_of_repairs(self) -> bool:
-        """Some mean by "repaired" any work on the part, so its other orders are worth a mention."""
-        return any("repair" in term.names for term in self.having(ACTION))
+    def is_broad(self) -> bool:
+        """Some mean by "repaired" or "a problem" any work on the part, so its other orders are worth a mention."""
+        return any(term.names & {"repair", "fault"} for term in self.having(ACTION, FAULT))
 
     def without(self, dropped: Collection[Term]) -> "Topic":
         kept = tuple(term for term in self.terms if term not in dropped)
@@ -111,6 +117,17 @@ class Topic:
                 one = Term(either.role, (token,), lexicon.counted_as(either.role, token.name))
                 terms = tuple(one if term is either else term for term in self.terms)
                 yield token.written, replace(self, terms=terms, head=one if self.head is either else self.head)
+
+    def akin(self, lexicon: Lexicon) -> Iterator["Topic"]:
+        """The topic in each wording that only sometimes means the same: a water leak, for a coolant leak."""
+        own = {term.tokens[0].name: term for term in self.terms if len(term.tokens) == 1 and self.having(ACTION, FAULT)}
+        for word, others in lexicon.akin.items():
+            names = {token.name for token in lexicon.tokens(word)}
+            if not names <= own.keys():
+                continue
+            rest = tuple(term for term in self.terms if term not in map(own.get, names))
+            for other in (Topic.of(each, lexicon) for each in others):
+                yield Topic((*rest, *other.terms), self.head if self.head in (*rest, None) else other.head)
 
     def judge(self, text: str, lexicon: Lexicon, given: Collection[Term] = ()) -> Verdict | None:
         """How an order stands to the topic. `given` are the terms that its asset or its columns already meet."""
@@ -143,8 +160,12 @@ class Topic:
         head, rest = self.head, [term for term in terms if term not in missing]
         if head not in rest or head is None or len(rest) < 2 or any(term.role not in (THING, SIDE) for term in missing):
             return False
+        # A hose or a leak may be of any medium, but a "main pump" is no water pump.
+        carries = bool(self.having(FAULT) or head.names & lexicon.pieces)
+        of_a_medium = carries and all(term.names <= lexicon.media for term in missing)
         for statement in said:
-            others = (token for token in statement.tokens if token.role in {term.role for term in missing})
+            others = [token for token in statement.tokens if token.role in {term.role for term in missing}]
+            others = [token for token in others if token.word in lexicon.media or not of_a_medium]
             if all(any(term.is_(token) for term in rest) for token in others):
                 return self._in(statement, said, rest, lexicon) is Verdict.MATCH
         return False

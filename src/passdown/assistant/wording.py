@@ -8,7 +8,7 @@ from passdown.assistant.lexicon import ACTION, FAULT, THING
 from passdown.assistant.reply import Reply
 from passdown.assistant.topic import Topic, Verdict
 
-_MOST_SLIPS = 5
+_MOST_SLIPS, _MOST_NEAR = 5, 3
 
 
 def subject(scope: Scope, reply: Reply) -> str:
@@ -72,7 +72,7 @@ def left_out(finder: Finder, found: Found, reply: Reply) -> None:
     reasons = [
         f"{reply.words('jobs', jobs=count)} ({reply.words(f'near_{verdict.value}')})"
         for verdict in Verdict
-        if verdict is not Verdict.RELATED or finder.scope.topic.is_of_repairs
+        if verdict is not Verdict.RELATED or finder.scope.topic.is_broad
         if (count := sum(each is verdict for each, _ in found.near))
     ]
     if finder.scope.period and (undated := finder.undated()):
@@ -81,6 +81,15 @@ def left_out(finder: Finder, found: Found, reply: Reply) -> None:
         reasons.append(reply.words("left_notes", notes=len(found.notes)))
     if reasons:
         reply.say("left_out", reasons=reply.listed(reasons))
+        near([each for each in found.near if each[0].is_doubtful], reply)
+
+
+def near(jobs: list[tuple[Verdict, Job]], reply: Reply) -> None:
+    """A few near-matches: first those that may be occurrences, and last those that only share the subject."""
+    for verdict, job in sorted(jobs, key=lambda each: (not each[0].is_doubtful, each[0] is Verdict.RELATED))[
+        :_MOST_NEAR
+    ]:
+        reply.say("near_item", quote=reply.quote(job), reason=reply.words(f"near_{verdict.value}"))
 
 
 def bullets(jobs: Sequence[Job], reply: Reply, most: int) -> None:

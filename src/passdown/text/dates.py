@@ -155,6 +155,21 @@ def _on_calendar(said: dict[str, str], now: datetime) -> Bounds:
     return _whole(datetime(year, month, day, tzinfo=now.tzinfo), unit)
 
 
+def _end_of_year(said: dict[str, str], now: datetime) -> Bounds:
+    """The first or the last months of a year: "the last quarter of 2024"."""
+    start, end = _on_calendar(said, now)
+    months = min(_MONTHS_IN[_UNITS.get(said["unit"], said["unit"])] * _number(said.get("count", "1")), 12)
+    if said["edge"] in ("first", "前", "头"):
+        return start, _shifted(start, "month", months)
+    return _shifted(end, "month", -months), end
+
+
+def _part_of_year(said: dict[str, str], now: datetime) -> Bounds:
+    start = _on_calendar(said, now)[0]
+    first, last = {"early": (0, 4), "mid": (5, 7), "late": (8, 12)}[said["part"]]
+    return _shifted(start, "month", first), _shifted(start, "month", last)
+
+
 def _numeric(said: dict[str, str], now: datetime) -> Bounds:
     """25/03/2024 or 03/25/2024. One that could be either is no period, rather than perhaps the wrong one."""
     month, day = sorted((int(said["one"]), int(said["other"])))
@@ -228,6 +243,13 @@ _FORMS: list[tuple[str, Callable[[dict[str, str], datetime], Bounds]]] = [
         (r"{<}(?P<year>{YEAR})[- ]?q(?P<quarter>[1-4]){>}", _on_calendar),
         (r"{<}(?P<quarter>first|second|third|fourth|[1-4])(?:st|nd|rd|th)? quarter{OF}{>}", _on_calendar),
         (r"{<}(?P<half>first|second) half(?= of (?:\d|last|this)){OF}{>}", _on_calendar),
+        (
+            r"{<}(?:the )?(?P<edge>first|last|final) (?:{COUNT} )?(?P<unit>month|quarter|half)s?"
+            r"(?= of (?:{YEAR}|(?:last|this) year)){OF}{>}",
+            _end_of_year,
+        ),
+        (r"{NIAN}的? ?(?P<edge>[前头]|最?后)(?P<count>\d\d?|[一两三四五六七八九十])个?(?P<unit>月|季度)", _end_of_year),
+        (r"{<}(?P<part>early|mid|late)(?:dle of |[- ])(?:(?P<year>{YEAR})|(?P<step>last|this) year){>}", _part_of_year),
         (r"{<}(?P<step>today|tonight|(?:day before )?yesterday|tomorrow)(?:'s)?{>}", _stepped),
         (r"{<}this (?:morning|afternoon|evening){>}", _stepped),
         (r"{<}(?:last night|overnight){>}|昨晚|昨夜", _night),

@@ -12,9 +12,10 @@ _REACH = 40
 """How far before a date its preposition may start."""
 _AROUND = re.compile(
     r"""(?:(?<![a-z])(?:(?P<since>since|starting(?:\ from|\ in)?|as\ from)|(?P<after>after|later\ than)
-    | (?P<before>before|prior\ to|earlier\ than)|(?P<through>until|till|through|up\ to|as\ of|as\ at|by)
+    | (?P<before>before|prior\ to|earlier\ than)|(?P<through>until|till|through|(?<!been\ )up\ to|as\ of|as\ at|by)
     | (?P<between>between)|(?P<from>from)|in|on|during|for|over|within|throughout|of|at)\s+(?:the\s+)?
     (?:(?:(?P<opening>start|beginning)|(?P<closing>end))\ of\s+(?:the\s+)?)?(?:year\s+)?
+    (?:(?:about|around|roughly|early|mid|late)[\s-]+)?
     | (?P<since_zh>自从|自(?!动))\s*|(?P<from_zh>从)\s*|(?P<through_zh>截至|截止到?|直到)\s*|(?<!现)在\s*)$""",
     re.VERBOSE,
 )
