@@ -12,6 +12,8 @@ ORDERS = [
     ("2021-06-05", "weld axle housing", 320),
     ("2021-07-05", "renew winch", 640),
     ("2021-08-05", "renew drum guard on winch", 1280),
+    ("2021-01-20", "engine overheating", 0),
+    ("2021-01-21", "vents blow hot air", 0),
     ("2021-09-05", "pipe LH spool gasket blown", 1),
     ("2021-10-05", "2 way dead", 5),
     ("2021-11-05", "radio dead", 6),
@@ -55,6 +57,7 @@ def test_an_order_that_names_no_medium_is_a_near_match_and_one_that_names_anothe
         ("What did K cost in the 2021/10 financial year?", "I do not know when"),
         ("What were K's two biggest jobs by cost?", "1,280"),
         ("How many gaskets have blown on K?", ": 1 job"),
+        ("How often has K overheated?", ": 1 job"),
         ("Which two months were the most expensive for K?", "highest for 2021-08"),
         ("What was K's most expensive quarter?", "highest for 2021 Q3"),
     ],
@@ -70,6 +73,10 @@ def test_the_machines_are_all_of_them_whichever_is_in_focus(say):
 
 def test_a_count_of_none_shows_the_periods_near_matches(say):
     assert "water leak" in say("How many coolant leaks did K have in February 2021?")
+
+
+def test_a_word_for_any_fault_beside_a_columns_value_only_names_those_orders(ask):
+    assert "over 3 jobs" in ask("What did breakdowns (T02) cost?").text.splitlines()[0]
 
 
 def test_how_hot_asks_for_the_temperature(fab):
@@ -88,6 +95,7 @@ def test_what_i_have_been_up_to_is_my_day(say):
         "现在读数是 31，偏了多少",
         "跑到31了，正常吗",
         "It sits at 31, how much over is that?",
+        "量到 31，超了没有",
         "We got 31. Is that ok?",
     ],
 )
@@ -103,6 +111,9 @@ def test_a_bare_number_is_a_reading_of_the_spec_just_asked_for(fab, question):
         ("ETCH-03 现在用的压力是多大", "ETCH-03/pressure"),
         ("ETCH-001 上回报警是咋回事，后来怎么解决的", "WO-1002"),
         ("我留的手机号是多少来着", "ENG001/phone"),
+        ("What phone have you got for me?", "ENG001/phone"),
+        ("ETCH-03 压力应该稳在多少", "ETCH-03/pressure"),
+        ("Lot-A1234 的数据和规格对得上吗", "RUN-1"),
         ("Remind me how the last alarm on ETCH-001 got cleared", "WO-1002"),
     ],
 )

@@ -35,15 +35,15 @@ _CUES = {
     "difference": (
         r"differ(?:s|ence|ent)?|deviat\w+|delta|how far"
         r"|how much (?:over|under|off|out|too high|too low)(?! ?[¶\d$]| the)"
-        r"|(?:off|from|within|in|out of|against|to|with|vs\.?|above|below|over|under)"
+        r"|(?:match|meet|off|from|within|in|out of|against|to|with|vs\.?|above|below|over|under)"
         r"(?: the| its)? (?:spec|standard|target|set ?point|tolerance|nominal)s?",
-        "差多少|差了多少|相差|偏差|差值|差异|差距|偏离|(?:有没有|是否)跑?偏(?![高低移])|[高低偏超]出?了?多少|[跟和与比]标准值?(?:相?比较?|对比)?|符合标准"
+        "差多少|差了多少|相差|偏差|差值|差异|差距|偏离|(?:有没有|是否)跑?偏(?![高低移])|[高低偏超]出?了?多少|[跟和与比]标准值?(?:相?比较?|对比)?|符合(?:标准|规格)|对得上|达标"
         "|超标了?[吗没]|(?:是否|有没有)超标|超差",
     ),
     "usual": (
         rf"{_USUALLY}(?=.*\b(?:{_FIXED}|do|done|repair\w*|works?|helps?|action|solution)\b)|what {_FIXED}(?<=s)"
         rf"|(?:{_FIXED}|do|done)(?=.*\b{_USUALLY})"
-        rf"|(?:most )?(?:common(?:est)?|frequent|best) (?:fix(?:es)?|remedy|solutions?|actions?)",
+        rf"|(?:most )?(?:common(?:est)?|frequent|best|go-to|usual) (?:fix(?:es)?|remedy|solutions?|actions?)",
         rf"(?:通常|一般|平时|往往|大多|以往都|以前都)(?=.*(?:{_FIXED_ZH}|怎么))"
         rf"|最?常[用见]的?(?:{_FIXED_ZH}(?:方法|办法|措施|方式)?|措施|办法)",
     ),

@@ -72,7 +72,7 @@ class Finder:
             text, given = self.respelt(memory), self._given(memory)
             verdict = topic.judge(text, self._lexicon, given)
             others = (finder.scope.topic.judge(text, self._lexicon, given) for finder in akin[:_MOST_AKIN])
-            if verdict is not Verdict.MATCH and Verdict.MATCH in others:
+            if verdict in (None, Verdict.UNSPECIFIC, Verdict.APART, Verdict.RELATED) and Verdict.MATCH in others:
                 verdict = Verdict.AKIN
             if verdict is None or (is_turn(memory) and verdict is not Verdict.MATCH):
                 continue

@@ -136,12 +136,10 @@ def nothing(question: Question, scope: Scope, found: Found, desk: Desk, reply: R
         if outside:
             reply.say("outside" if outside[0][0].dated else "outside_undated", quote=reply.quote(outside[0]))
             return
-    if all(verdict is Verdict.RELATED for verdict, _ in near) and _without_a_word(scope, desk, reply):
-        return
     if near:
         reply.say("near")
         wording.near(near, reply)
-    elif not _closest(scope, desk, reply) and question.intent == "last":
+    elif not (_without_a_word(scope, desk, reply) or _closest(scope, desk, reply)) and question.intent == "last":
         elsewhere(scope, desk, reply)
 
 

@@ -135,7 +135,8 @@ class Lookup:
         if subjects and not scope.topic and (not self._assumed or standard or question.periods):
             shown = [specs.everything(subject, scope.period, desk, reply) for subject in subjects]
             if standard and not any(shown):
-                reply.say("no_facts", subject=reply.listed(subjects))
+                if not (scope.also and readings.recorded(question, scope, None, desk, reply)):  # a lot has no specs
+                    reply.say("no_facts", subject=reply.listed(subjects))
             elif not standard:
                 attempt = Reply(desk, reply.language)
                 history.listing(replace(question, top=question.top or 5), scope, desk, attempt)

@@ -27,6 +27,14 @@ _TELLS_OWN = re.compile(
 )
 
 
+def is_asked(question: Question, topic: Topic, desk: Desk) -> bool:
+    """Whether it says "my", or says "me" and names what a card holds: "what email have you got for me?"."""
+    if question.names or not ("mine" in question.cues or re.search(r"\b(?:me|i)\b|我(?!们)", question.words)):
+        return False
+    chosen = attributes.meant(desk.pack.words("answers", "profile"), question.words, topic, desk.lexicon)
+    return "mine" in question.cues or bool(chosen.attributes and not chosen.unexplained)
+
+
 def profile(question: Question, topic: Topic, desk: Desk, reply: Reply) -> bool:
     """False if the question is about nothing that a profile holds."""
     card = desk.parts.facts.profile(desk.user)

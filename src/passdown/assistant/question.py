@@ -54,7 +54,7 @@ _TELLS = re.compile(
 _TOLD_OF_NOW = re.compile(r"\bagain\b|又|再次|¶[^,.;。]*[,.;。].*(?:last|usual|上次|上回|以前|一般|通常)")
 _ASKS_IF_FINE = re.compile(
     r"(?<![a-z-])\d.*(?:\b(?:ok(?:ay)?|normal|fine|all ?right|acceptable|too (?:high|low)|the gap)\W*\?"
-    r"|(?:正常|可以|行|有问题)[吗么不])"
+    r"|(?:正常|可以|行|有问题|合格|[超高低]了?)[吗么不没])"
 )
 _ASKS_HOW_MUCH = re.compile(r"多[大高长快]\W*$|[是为]啥|来着")
 _JUST_NOW = timedelta(days=2)

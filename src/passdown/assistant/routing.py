@@ -28,6 +28,7 @@ from passdown.assistant.topic import Topic
 from passdown.text import quantities
 
 _CHANGE = re.compile(r"(?:chang|adjust|modif)[a-z]*|变更|调整|修改|改")
+_WANTS_A_VALUE = re.compile(r"多[少大高]|^what (?!should|must|to |do )")
 _SETS = re.compile(r"^(?:please )?(?:set|change|update)\b.* to \d|(?:改|设置?|调整?)[成为到] ?\d")
 
 
@@ -54,7 +55,7 @@ class Router:
         if question.intent == "statement":
             return self._take_note()
         topic = Topic.of(question.topic, desk.lexicon)
-        if "mine" in question.cues and not question.names and personal.profile(question, topic, desk, reply):
+        if personal.is_asked(question, topic, desk) and personal.profile(question, topic, desk, reply):
             return None
         if (not has_topic and self._about_the_quoted()) or self._by_ref(topic):
             return None
@@ -188,6 +189,8 @@ class Router:
         if "changes" in cues:
             topic = topic.without([term for term in topic.terms if _CHANGE.fullmatch(term.written)])
         plain = question.intent in (None, "fact") or bool(cues & {"standard", "changes"})
+        wants_a_value = _WANTS_A_VALUE.search(question.words) and not topic.having(FAULT, ACTION)
+        plain = plain or bool(question.intent == "how" and wants_a_value)
         if not subjects and self._tool and question.intent == "figure" and not question.by and "everything" not in cues:
             subjects = [self._tool]  # "max pressure?" is worded like a figure
         if not subjects:

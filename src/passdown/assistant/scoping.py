@@ -100,6 +100,8 @@ def without_wording(question: Question, scope: Scope, desk: Desk, reply: Reply) 
     """The scope without words that no record has and that may be mere wording."""
     topic, finder = scope.topic, Finder(desk, scope)
     repairs = [term for term in topic.having(ACTION) if "repair" in term.names]
+    if finder.cells:  # in "breakdowns (PM01)" the column says which orders those are
+        repairs += [term for term in topic.having(FAULT) if term.tokens[0].name == "fault"]
     others = {term for term in topic.terms if term not in repairs}
     if repairs and question.intent != "common" and others <= {*finder.cells, *finder.families}:
         return replace(scope, topic=topic.without(repairs))  # every order is a repair
