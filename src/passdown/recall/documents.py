@@ -1,7 +1,6 @@
 """A memory as the index holds it: words to score, tags to filter by, and numbers to rank with."""
 
 import json
-import re
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
@@ -16,7 +15,7 @@ from passdown.text.analyzer import joined_terms
 from passdown.text.folding import key
 from passdown.text.times import LATEST
 
-VERSION = 4
+VERSION = 5
 """Raised whenever a document changes shape, so that existing indexes are rebuilt."""
 
 # A tag starts with "#", which no word does.
@@ -27,13 +26,12 @@ ORIGIN, PASSAGE, SPEAKER = "#o", "#p", "#v"
 # `place` is a digest of the thread, then the position in it. A passage is a stretch of a thread.
 POSITION_BITS, PASSAGE_BITS = 21, 5
 # `shape` is the length, a digest of the speaker, then these flags.
-IS_HEARSAY, ASKS, TELLS_WHEN, FIRST_HAND = 1, 2, 4, 8
+IS_HEARSAY, ASKS, TELLS_WHEN = 1, 2, 4
 FLAG_BITS, SPEAKER_BITS = 8, 24
 
 _TIME_WORDS = """yesterday today tonight tomorrow ago last next recently week weekend month year monday tuesday
     wednesday thursday friday saturday sunday 今天 昨天 前天 明天 上周 下周 周末 个月 去年 今年 最近"""
 _TIME_TERMS = frozenset(term for term in joined_terms(_TIME_WORDS).split() if len(term) > 1)
-_FIRST_PERSON = re.compile(r"(?:^| )(?:I|[Mm]y|[Ww]e|[Oo]ur)[ '’]|我")
 _LONGEST_META = 100
 _NAMES_AS_WORDS = 20
 _READ = """seq recorded author id replaces text at about ref source claim kind owner thread position speaker meta
@@ -129,8 +127,4 @@ def document(row: Row) -> Document:
 
 
 def _turn_flags(text: str, words: str) -> int:
-    return (
-        ASKS * ("?" in text or "？" in text)
-        | TELLS_WHEN * (not _TIME_TERMS.isdisjoint(words.split()))
-        | FIRST_HAND * bool(_FIRST_PERSON.search(text, 0, 200))
-    )
+    return ASKS * ("?" in text or "？" in text) | TELLS_WHEN * (not _TIME_TERMS.isdisjoint(words.split()))

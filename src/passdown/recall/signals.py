@@ -55,7 +55,7 @@ def signals(pool: Pool, asked: Asked) -> tuple[dict[str, Numbers], float, NDArra
         threaded = pool.place > 0
         # The manner of a turn counts for or against it; a memory outside any thread is taken as average.
         found["length"] = (np.log1p(np.minimum(length, _LONG)) - np.log(2)) * threaded
-        found["question"], found["first_hand"] = _flag(flags, documents.ASKS), _flag(flags, documents.FIRST_HAND)
+        found["question"] = _flag(flags, documents.ASKS)
         found["opening"] = threaded / (1.0 + pool.place % (1 << POSITION_BITS))
     if known.any():
         held = (np.maximum(pool.has, 0)[:, None] >> np.arange(len(asked.weights)) & 1) * (asked.weights / scale)
@@ -70,7 +70,7 @@ def signals(pool: Pool, asked: Asked) -> tuple[dict[str, Numbers], float, NDArra
     if asked.periods:
         found["period"] = _within(pool.at, asked.periods, 0, 0)
         found["near_period"] = _within(pool.at, asked.periods, _FORETOLD_BY, TOLD_WITHIN)
-        claim |= (found["near_period"] > 0) & (found.get("passage_best", 0) > 0)
+        claim |= (found["near_period"] > 0) & (found.get("passage", 0) > 0)
     if (hearsay := _flag(flags, documents.IS_HEARSAY)).any():
         credit = 1 - hearsay * (1 - HEARSAY)
         found = {name: values * credit for name, values in found.items()}
@@ -80,7 +80,7 @@ def signals(pool: Pool, asked: Asked) -> tuple[dict[str, Numbers], float, NDArra
 def _from_thread(pool: Pool, own: dict[str, Numbers], held: Numbers, once: Numbers) -> dict[str, Numbers]:
     """What a turn gains from the turns around it: an answer often has none of the question's words.
 
-    The window and the passage count by how much more of the query they hold than the turn itself.
+    The window, and the best turn of the passage, count by how much more of the query they hold than the turn itself.
     """
     words, size = own["words"], len(pool.place)
     wanted = pool.place + _REACH
@@ -94,14 +94,11 @@ def _from_thread(pool: Pool, own: dict[str, Numbers], held: Numbers, once: Numbe
     first = np.ones(size, bool)
     first[1:] = (passage[1:] != passage[:-1]) | (passage[1:] == 0)
     starts, member = np.flatnonzero(first), np.cumsum(first) - 1
-    turns = np.add.reduceat(1.0 * (held > 0), starts)
-    together = ((K1 + 1) * turns / (turns + K1)) @ held.max(axis=0)
     return {
         "follow_up": around[0],
         "reply": around[1] * own["question"][beside[1]],
         "window": np.maximum(window - words, 0) * (pool.has >= 0),
-        "passage": (together[member] - words) * (pool.has >= 0),
-        "passage_best": np.maximum(np.maximum.reduceat(words, starts)[member], around.max(axis=0)) - words,
+        "passage": np.maximum(np.maximum.reduceat(words, starts)[member], around.max(axis=0)) - words,
     }
 
 
