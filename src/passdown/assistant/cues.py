@@ -31,7 +31,11 @@ _CUES = {
         r"|(?:anywhere|anything|everything|all) but",
         "除了|不含|不包括|不算|[以之]外的|除外",
     ),
-    "fiscal": (r"(?:financial|fiscal) (?:year|¶)|fy ?[\d¶][\d/-]*", "财年|财政年度"),
+    "local_period": (  # its months differ from place to place
+        r"(?:financial|fiscal) (?:year|¶)|fy ?[\d¶][\d/-]*"
+        r"|(?:in|over|during|since|last|this) (?:the )?(?:summer|winter|autumn|(?:wet|dry) season|spring(?= ¶))",
+        "财年|财政年度|[春夏秋冬][天季]",
+    ),
     "difference": (
         r"differ(?:s|ence|ent)?|deviat\w+|delta|how far"
         r"|how much (?:over|under|off|out|too high|too low)(?! ?[¶\d$]| the)"
@@ -45,7 +49,7 @@ _CUES = {
         rf"|(?:{_FIXED}|do|done)(?=.*\b{_USUALLY})"
         rf"|(?:most )?(?:common(?:est)?|frequent|best|go-to|usual) (?:fix(?:es)?|remedy|solutions?|actions?)",
         rf"(?:通常|一般|平时|往往|大多|以往都|以前都)(?=.*(?:{_FIXED_ZH}|怎么))"
-        rf"|最?常[用见]的?(?:{_FIXED_ZH}(?:方法|办法|措施|方式)?|措施|办法)",
+        rf"|最?常[用见]的?(?:{_FIXED_ZH}(?:方法|办法|措施|方式)?|措施|办法)|哪[种个](?:办法|方法)[^,?]{0, 4}最\w",
     ),
     "interval": (
         r"mtbf|mean time between|(?:time|days|gaps?|long|months|weeks|hours|intervals?) between(?! ¶)|intervals?"
@@ -134,7 +138,7 @@ _CUES = {
     "standard": (
         r"standards?|spec(?:ification)?s?|set ?points?|targets?|nominal|settings?|parameters?|params"
         r"|(?:supposed|meant) to(?: be)?|(?:normal|operating|rated)(?= [a-z])|should(?=.* (?:be|run|sit)\b)",
-        "标准值?|规格|设定值?|目标值|额定|参数|规定|应该是|(?:正常|运行|工作)(?=压力|温度|功率|流量|转速)",
+        "标准值?|规格|设定值?|目标值|额定|参数|规定|应?该是|正常(?=应?该|是多少)|(?:正常|运行|工作)(?=压力|温度|功率|流量|转速)",
     ),
     "reading": (r"readings?|measured|actual", "读数|实测|实际"),
     "before": (
@@ -194,6 +198,7 @@ _TURNS_TO = re.compile(
     r"|(?:那|现在|请|再)*(?:切?换[成到]?|转到|回到|看[看下]|看一下) ?§\W*"
 )
 _HOW_HOT = re.compile(r"\bhow (?:hot|warm|cold)\b")
+_COMES_TO = re.compile(r"^(what (?:did|do|does)\b.{0,80}) (?:come|add up|amount) to\b")
 _LOOK_UP = re.compile(r"^(?:(?:please|now|and|can you|could you|let's)\W+)*check(?= (?:the|its|§) )(?!.* for )")
 
 
@@ -201,6 +206,7 @@ def plainer(text: str) -> str:
     """The text with an idiom in the pack's words: to get a new one is to have it replaced."""
     text = NAME if _TURNS_TO.fullmatch(text) else _LOOK_UP.sub("show", text)
     text = _HOW_HOT.sub("what temperature", text)
+    text = _COMES_TO.sub(r"\1 cost", text)
     renewed = _RENEWED.sub(lambda match: "many replaced" if match[0].startswith("many") else "replaced", text)
     return _TIME_DOWN.sub(r"\1 downtime", renewed)
 

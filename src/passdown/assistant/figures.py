@@ -91,7 +91,8 @@ def compute(question: Question, scope: Scope, desk: Desk, reply: Reply) -> None:
         if column and bound:
             reply.say("none", subject=wording.subject(scope, reply))
         else:
-            if not figure.column:
+            # A word that no record has may be only wording, so "0" would claim too much.
+            if not (figure.column or finder.unknown(scope.topic.having(THING))):
                 reply.say("figure", title=figure.title(reply), subject=wording.subject(scope, reply), figure="0")
             history.nothing(question, finder.scope, finder.find(wide=True), desk, reply)
         return

@@ -17,7 +17,7 @@ Note = Mapping[str, Any]
 
 _ABOUT_ORDERS = ("last", "first", "list", "figure", "interval", "common", "usual", "how", "statement")
 _OVER_TIME = {"changes", "when", "last", "first"}
-_NOT_CARRIED = {"elliptical", "that", "it", "before", "number", "everything", "fleet"}
+_NOT_CARRIED = {"elliptical", "that", "it", "before", "number", "everything", "fleet", "local_period"}
 
 
 def note_of(question: Question, quoted: Memory | None) -> Note:

@@ -43,9 +43,6 @@ class Lookup:
         question, desk, reply = self.question, self._desk, self._reply
         if question.intent == "fact":
             question = self.question = replace(question, intent=None, cues=question.cues | {"standard"})
-        if "fiscal" in question.cues:
-            reply.say("no_fiscal")
-            return
         named = scoping.scope_of(question, scoping.topic_of(question, desk, reply), desk, reply)
         if not (scope := scoping.anchored(question, named, desk, reply)):
             return

@@ -54,6 +54,8 @@ class Router:
             return personal.my_day(question, desk, reply)
         if question.intent == "statement":
             return self._take_note()
+        if "local_period" in self.question.cues and question.intent != "how":
+            return reply.say("which_months")
         topic = Topic.of(question.topic, desk.lexicon)
         if personal.is_asked(question, topic, desk) and personal.profile(question, topic, desk, reply):
             return None

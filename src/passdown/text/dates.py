@@ -63,6 +63,10 @@ _NUMBERED = re.compile(
     r"(?:\b(?:order|wo|no|number|ref|id|line|row|code|error|alarm|lot|model|port|room|is|was|at|to|than|over|under"
     r"|above|below|reads?|reading)\.?|[=:为是到¥€£]|工单|代码) ?$"
 )
+_LENGTH = (
+    r"{<}(?:the year|(?:the )?{COUNT} {UNIT}s) "
+    r"(?P<side>to|up to|ending(?: in)?|ended|before|prior to|after|following) $"
+)
 
 
 class Named(NamedTuple):
@@ -90,7 +94,8 @@ def named(text: str, now: datetime) -> list[Named]:
         except (ValueError, OverflowError):  # 30 February, or 9999 years ago
             continue
         yearless = read is _on_calendar and not said.keys() & {"year", "step", "which"}
-        found.append(Named(start, end, match.span(), yearless, _doubtful(match, now)))
+        date = Named(start, end, match.span(), yearless, _doubtful(match, now))
+        found.append(_measured_from(text, date, found[-1].span[1] if found else 0) or date)
     return found
 
 
@@ -98,6 +103,19 @@ def in_year(text: str, date: Named, year: int, now: datetime) -> Named:
     """A date that was written without a year, read in this one."""
     again = named(text[slice(*date.span)], now.replace(year=max(year, 2), month=12, day=31))
     return date._replace(start=again[0].start, end=again[0].end, doubtful=False) if again else date
+
+
+def _measured_from(text: str, date: Named, floor: int) -> Named | None:
+    """The stretch that ends or starts at a date: "the two years to June 2024", "six months after May"."""
+    if not (match := re.compile(_form(_LENGTH)).search(text, max(date.span[0] - 60, floor), date.span[0])):
+        return None
+    unit, count = match["unit"] or "year", _number(match["count"] or "1")
+    edge = date.start if match["side"] in ("before", "prior to") else date.end
+    try:
+        other = _shifted(edge, unit, count if match["side"] in ("after", "following") else -count)
+    except (ValueError, OverflowError):
+        return None
+    return Named(min(edge, other), max(edge, other), (match.start(), date.span[1]), False, False)
 
 
 def _doubtful(match: re.Match[str], now: datetime) -> bool:
