@@ -16,7 +16,6 @@ Integers = NDArray[np.int64]
 _DAY = 86_400_000_000
 _FORETOLD_BY, TOLD_WITHIN = 2 * _DAY, 7 * _DAY  # people mostly tell of a thing some days after it happened
 _REACH = np.array([[-2], [-1], [1], [2]])
-_LONG = 2.0  # times the average length, beyond which a longer text says no more
 
 
 @dataclass(frozen=True)
@@ -53,8 +52,6 @@ def signals(pool: Pool, asked: Asked) -> tuple[dict[str, Numbers], float, NDArra
     found = {"words": words / scale, "coverage": coverage / scale}
     if pool.place[-1]:
         threaded = pool.place > 0
-        # The manner of a turn counts for or against it; a memory outside any thread is taken as average.
-        found["length"] = (np.log1p(np.minimum(length, _LONG)) - np.log(2)) * threaded
         found["question"] = _flag(flags, documents.ASKS)
         found["opening"] = threaded / (1.0 + pool.place % (1 << POSITION_BITS))
     if known.any():

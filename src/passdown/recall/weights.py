@@ -29,7 +29,6 @@ REAL_MATCH = 0.62
 SIGNALS: dict[str, tuple[str, float]] = {
     "words": ("lexical", 2.0),
     "coverage": ("lexical", 0.75),
-    "length": ("lexical", 0.2),
     "question": ("lexical", -0.15),
     "opening": ("lexical", 0.5),
     "reply": ("hop", 0.65),
