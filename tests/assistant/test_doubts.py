@@ -12,6 +12,8 @@ ORDERS = [
     ("2021-06-05", "weld axle housing", 320),
     ("2021-07-05", "renew winch", 640),
     ("2021-08-05", "renew drum guard on winch", 1280),
+    ("2021-01-18", "sump plug leaking", 0),
+    ("2021-01-19", "fan not turning", 0),
     ("2021-01-20", "engine overheating", 0),
     ("2021-01-21", "vents blow hot air", 0),
     ("2021-09-05", "pipe LH spool gasket blown", 1),
@@ -61,6 +63,7 @@ def test_an_order_that_names_no_medium_is_a_near_match_and_one_that_names_anothe
         ("What were K's two biggest jobs by cost?", "1,280"),
         ("How many gaskets have blown on K?", ": 1 job"),
         ("How often has K overheated?", ": 1 job"),
+        ("When did the fan on K last stop turning?", "2021-01-19"),
         ("Which two months were the most expensive for K?", "highest for 2021-08"),
         ("What was K's most expensive quarter?", "highest for 2021 Q3"),
     ],
@@ -82,14 +85,20 @@ def test_a_word_for_any_fault_beside_a_columns_value_only_names_those_orders(ask
     assert "over 3 jobs" in ask("What did breakdowns (T02) cost?").text.splitlines()[0]
 
 
+def test_a_leak_of_a_medium_on_a_part_is_about_the_part(say):
+    nearest = say("When did K last have an oil leak on the sump?").splitlines()[2]
+    assert "sump plug leaking" in nearest and nearest.endswith("does not say which one")
+
+
 def test_how_hot_asks_for_the_temperature(fab):
     fab.facts.set("EQP-01", "温度", 65)
     assert fab.session("ENG001").ask("How hot should EQP-01 be?").citations[0].ref == "EQP-01/温度"
 
 
-def test_what_i_have_been_up_to_is_my_day(say):
+@pytest.mark.parametrize("question", ["What have I been up to today?", "Recap what I did today"])
+def test_my_day_is_asked_for_in_other_words(say, question):
     say("When did M last have a burst hose?")
-    assert "“When did M last have a burst hose?”" in say("What have I been up to today?")
+    assert "“When did M last have a burst hose?”" in say(question)
 
 
 @pytest.mark.parametrize(
@@ -118,6 +127,9 @@ def test_a_bare_number_is_a_reading_of_the_spec_just_asked_for(fab, question):
         ("ETCH-03 压力应该稳在多少", "ETCH-03/pressure"),
         ("Lot-A1234 的数据和规格对得上吗", "RUN-1"),
         ("ETCH-03 压力正常该是多少", "ETCH-03/pressure"),
+        ("ETCH-03 规定的压力值给我一下", "ETCH-03/pressure"),
+        ("换到 ETCH-03，瞧瞧压力", "ETCH-03/pressure"),
+        ("我的联系电话是？", "ENG001/phone"),
         ("Remind me how the last alarm on ETCH-001 got cleared", "WO-1002"),
     ],
 )

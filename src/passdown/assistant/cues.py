@@ -74,7 +74,7 @@ _CUES = {
     "median": ("median", "中位数"),
     "total": (r"(?:in )?total|sum|altogether|how much|overall", "总共|一共|合计|总计|累计|总(?!成)"),
     "last": (
-        r"(?:the )?(?:last|latest|most recent(?:ly)?|newest|previous(?:ly)?)(?: time)?"
+        r"(?:the )?(?:last|latest|most recent(?:ly)?|newest|previous(?:ly)?)(?: time(?: a?round)?)?"
         r"|how recently|how long (?:ago|since|has it been(?: since)?)",
         "上一?[次回]|最近的?一[次回条]|最后一?[次回]?|最新|前一次|多久没",
     ),
@@ -199,12 +199,15 @@ _TURNS_TO = re.compile(
 )
 _HOW_HOT = re.compile(r"\bhow (?:hot|warm|cold)\b")
 _COMES_TO = re.compile(r"^(what (?:did|do|does)\b.{0,80}) (?:come|add up|amount) to\b")
+_TURNS_FIRST = re.compile(r"^(?:那|现在|请|再)*(?:切?换[成到]|转到|回到) ?§(?= ?,)")
+_STOPPED = re.compile(r"\bstop(?:s|ped)?(?= (?!working|during)[a-z]{3,}ing\b)")
 _LOOK_UP = re.compile(r"^(?:(?:please|now|and|can you|could you|let's)\W+)*check(?= (?:the|its|§) )(?!.* for )")
 
 
 def plainer(text: str) -> str:
     """The text with an idiom in the pack's words: to get a new one is to have it replaced."""
     text = NAME if _TURNS_TO.fullmatch(text) else _LOOK_UP.sub("show", text)
+    text = _STOPPED.sub("not", _TURNS_FIRST.sub(NAME, text))
     text = _HOW_HOT.sub("what temperature", text)
     text = _COMES_TO.sub(r"\1 cost", text)
     renewed = _RENEWED.sub(lambda match: "many replaced" if match[0].startswith("many") else "replaced", text)

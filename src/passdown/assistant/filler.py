@@ -18,7 +18,8 @@ _ENGLISH_WORDS = """
     happens hello help hey hi historical history idea incident incidents including incur incurred individual info
     information instance instances involve involved involves involving job jobs keep keeps kind kinds know known
     lately lifetime like list log logged long look looked looking made maintain maintained maintenance make mean
-    means mention mentioned mentioning mentions month months need needed needing needs new next noticed now number
+    means mention mentioned mentioning mentions month months need needed needing needs new next
+    normally noticed now number
     observed occasion occasions occur occurred occurrence occurrences occurring occurs often ok okay one ones order
     orders originally ourselves over overall overview past per perform performed period plant pls plus previously
     put quick quickly racked raised rather really receive received record recorded records regarding related
@@ -35,7 +36,7 @@ _CHINESE_WORDS = """
     当时 总共 情况 想要 所有 数值 数据 方法 方面 时候 时间 显示 曾经 最近 有关 有点 有些 有过 查看 查询 次数 没有 涉及
     然后 现在 目前 相关 看看 知道 给我 统计 触发 记录 详情 详细 谢谢 还是 这台 这批 这次 这种 进行 那么 那台
     需要 麻烦 处理 解决 经过 你好 全部 分钟 小时 类似 同样 刚才 刚刚 一次 今天
-    回事 碰到 遇到 打到 设到 调到 大家 来着 留的 登记 后来 多大 多高 加起来 当初
+    回事 会儿 靠什么 瞧瞧 瞅瞅 碰到 遇到 打到 设到 调到 大家 来着 留的 登记 后来 多大 多高 加起来 当初
 """
 _CHINESE_EDGE = (
     "叫分过次做查看给说要想能会该吗哪几多少来去到从对跟比为着得地里上中下出已再才"

@@ -36,7 +36,7 @@ _BRIEF = re.compile(
 )
 _MY_DAY = re.compile(
     r"\bwhat (?:did|have|had) i (?:do|done|been (?:doing|up to)|work(?:ed)? on|ask(?:ed)?|report(?:ed)?|sa(?:y|id))"
-    r"|\bmy (?:day|activity)\b"
+    r"|\bmy (?:day|activity)\b|\bwhat i(?: did|'ve done| have done)\b"
     r"|我(?!们)[\s¶都在对§]*(?:做|干|问|忙|说|处理)[了过]?些?(?:什么|啥|哪些)"
 )
 _RECAP = re.compile(
@@ -56,13 +56,13 @@ _ASKS_IF_FINE = re.compile(
     r"(?<![a-z-])\d.*(?:\b(?:ok(?:ay)?|normal|fine|all ?right|acceptable|too (?:high|low)|the gap)\W*\?"
     r"|(?:正常|可以|行|有问题|合格|[超高低]了?)[吗么不没])"
 )
-_ASKS_HOW_MUCH = re.compile(r"多[大高长快]\W*$|[是为]啥|来着")
+_ASKS_HOW_MUCH = re.compile(r"多[大高长快]\W*$|[是为]啥|来着|给我|告诉我")
 _JUST_NOW = timedelta(days=2)
 _ONLY_ASKS = {"count", "average", "median", "common", "usual", "interval", "difference", "fix", "elliptical", "share"}
 _NOT_WORDING = {"changes", "records"}
 """Cues whose words may also be the topic: "oil changes", "not working"."""
 _REPAIRED = re.compile(
-    r"\b(?:fix(?:e[sd])?|repair(?:ed)?|re?solved?s?|solved?s?|handled?|cured?s?|solution|actions?|helps?|works?|sort(?:s|ed)|cleared)\b"
+    r"\b(?:fix(?:e[sd])?|repair(?:ed)?|re?solved?s?|solved?s?|handled?|cured?s?|solution|remedy|actions?|helps?|works?|sort(?:s|ed)|cleared)\b"
     r"|修好|修复|维修|措施"
 )
 

@@ -88,7 +88,7 @@ class Topic:
         terms = _without_the_implied(terms)
         if len(terms) == 1 and terms[0].names == lexicon.counted_as(FAULT, "failure"):  # an asset fails by any fault
             terms = [replace(terms[0], names=terms[0].names | lexicon.counted_as(FAULT, "fault"))]
-        return cls(tuple(terms), _head(terms, folded))
+        return cls(tuple(terms), _head(terms, folded, lexicon))
 
     def __bool__(self) -> bool:
         return bool(self.terms)
@@ -206,8 +206,12 @@ def _without_the_implied(terms: list[Term]) -> list[Term]:
     return [term for term in terms if term not in implied]
 
 
-def _head(terms: list[Term], folded: str) -> Term | None:
+def _head(terms: list[Term], folded: str, lexicon: Lexicon) -> Term | None:
     head = None
+    verbs = [term for term in terms if term.role in (ACTION, FAULT)]
+    parts = [term for term in terms if term.role == THING and not term.names <= lexicon.media]
+    if parts and verbs and all(term.role == FAULT and term.names.isdisjoint(lexicon.whole) for term in verbs):
+        terms = parts  # "an oil leak on the pump" is about the pump
     for term in terms:
         if term.role == THING and term.tokens[0].role == THING:
             if head and folded[head.tokens[-1].end : term.tokens[0].start].strip(" -的"):

@@ -51,7 +51,8 @@ _PIECES = {
     "DANWEI": "(?P<unit>小时|天|日|周|星期|礼拜|月|季度|年)",
 }
 _HINT = re.compile(
-    r"\d{4}|[年月天日周晚早夜季]|星期|礼拜|小时|day|week|month|year|quarter|hour|night|morning|afternoon|evening"
+    r"\d{4}|'\d\d| 0\d\b|[年月天日周晚早夜季]|星期|礼拜|小时"
+    r"|day|week|month|year|quarter|hour|night|morning|afternoon|evening"
     r"|\b(?:q[1-4]|ytd|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 )
 _MEASURE = re.compile(
@@ -182,6 +183,10 @@ def _end_of_year(said: dict[str, str], now: datetime) -> Bounds:
     return _shifted(end, "month", -months), end
 
 
+def _short_year(said: dict[str, str], now: datetime) -> Bounds:
+    return _on_calendar({"year": str(now.year - (now.year - int(said["short"])) % 100)}, now)
+
+
 def _part_of_year(said: dict[str, str], now: datetime) -> Bounds:
     start = _on_calendar(said, now)[0]
     first, last = {"early": (0, 4), "mid": (5, 7), "late": (8, 12)}[said["part"]]
@@ -253,6 +258,7 @@ _FORMS: list[tuple[str, Callable[[dict[str, str], datetime], Bounds]]] = [
         (r"{<}(?P<one>\d\d?)[-/.](?P<other>\d\d?)[-/.](?P<year>{YEAR}){>}", _numeric),
         (r"{<}(?P<year>{YEAR})(?:{>}|(?=-{YEAR}{>}))", _on_calendar),
         (r"(?<=(?<![\w-])\d{4}-)(?<=(?:19|20)\d\d-)(?P<year>{YEAR}){>}", _on_calendar),
+        (r"(?:(?<![\w'])'|(?:(?<=\bin )|(?<=\bsince )|(?<=\b0\d and ))(?=0))(?P<short>\d\d){>}", _short_year),
         (r"{<}(?:{DAY}-)?{MONTH}-(?P<year>{YEAR}){>}", _on_calendar),
         (r"{<}{DAY} (?:of )?{MONTH}{OF}{>}", _on_calendar),
         (r"{<}{MONTH}\.? {DAY}{OF}{>}", _on_calendar),
