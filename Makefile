@@ -7,6 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 
 demo: .venv/has-passdown
 	$(BIN)/passdown demo
+	@echo "To have the passdown command in this shell, first run: . $(BIN)/activate"
 
 test: .venv/has-tools
 	PASSDOWN_POSTGRES_BIN="$$(sh .ci/postgres)" $(BIN)/pytest --numprocesses auto
