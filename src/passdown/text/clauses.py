@@ -11,6 +11,8 @@ _BREAK = re.compile(
     | (?<!\b[a-z])&|&(?![a-z]\b)|\b(?:and|but|then|however)\b|但是?|并且?|然后|随后|以及|同时""",
     re.VERBOSE | re.IGNORECASE,
 )
+_SPACED = re.compile(r"(?<![\w/'’-])([a-z]) {0,2}/ {0,2}([a-z]|hand|hs)(?![a-z0-9]|[/-][a-z0-9])", re.IGNORECASE)
+"""Shorthand with spaces in it, as in "R / H" and "A / C", whose stroke ends no clause."""
 # What a machine needs: to have none of it is a fault, and did occur.
 _NEEDED = (
     r"power|pressure|flow|signal|response|output|input|start|go|drive|charge|charging|comms?|communications?|display"
@@ -74,7 +76,7 @@ class Clause(NamedTuple):
 
 def split(text: str) -> list[Clause]:
     """The clauses of a text. "No leaks found" denies a leak; "no power" and "NO 3 PUMP" deny nothing."""
-    plain, found, start, joint = narrow(text), [], 0, ""
+    plain, found, start, joint = _SPACED.sub(r"\1/\2", narrow(text)), [], 0, ""
     for end, following, mark in [*((m.start(), m.end(), m[0]) for m in _BREAK.finditer(plain)), (len(plain), 0, "")]:
         if said := plain[start:end].strip().casefold():
             denied = _NEGATED.finditer(said, 0, _LONGEST) if _CUE.search(said) else ()
