@@ -11,11 +11,11 @@ from passdown.assistant.reply import Reply, clipped, day
 from passdown.assistant.topic import Topic
 from passdown.records import Memory
 from passdown.sessions.turns import is_turn
-from passdown.text.folding import narrow
+from passdown.text.folding import key, narrow
 from passdown.text.periods import Period
 from passdown.text.sentences import is_question
 
-_MOST_SHOWN, _MOST_ASKED, _MOST_READ = 20, 10, 2000
+_MOST_SHOWN, _MOST_READ = 20, 2000
 _WHOLE_CARD = re.compile(
     r"who am i|about me|my (?:profile|card|details|contact|(?:employee|user) id)"
     r"|我是谁|我的(?:个人)?(?:资料|工号|信息|档案|名片|联系方式)"
@@ -99,10 +99,26 @@ def my_day(question: Question, desk: Desk, reply: Reply) -> None:
             wording.bullets([(memory,) for memory in reversed(memories)], reply, _MOST_SHOWN)
     if asked:
         reply.say("you_asked", when=when)
-        distinct = list({memory.text: memory for memory in reversed(asked)}.values())[-_MOST_ASKED:]
-        reply.cite(distinct)
-        for memory in distinct:
-            reply.add(f"- {day(memory.at)} “{clipped(' '.join(memory.text.split()), 120)}”")
+        _questions(asked[::-1], desk, reply)
+
+
+def _questions(asked: list[Memory], desk: Desk, reply: Reply) -> None:
+    """The latest of these, which are oldest first. If any are cut, their number and all that the day was about."""
+    distinct = list({memory.text: memory for memory in asked}.values())
+    distinct.sort(key=lambda memory: memory.at)
+    if cut := distinct[:-_MOST_SHOWN]:
+        reply.say("earlier_questions", questions=len(cut))
+    reply.cite(distinct[-_MOST_SHOWN:])
+    for memory in distinct[-_MOST_SHOWN:]:
+        reply.add(f"- {day(memory.at)} “{clipped(' '.join(memory.text.split()), 120)}”")
+    named: dict[str, tuple[str, Memory]] = {}
+    for memory in asked if cut else ():
+        for name in map(desk.vocabulary.entity, memory.about):
+            if name != memory.ref and desk.kind_of(name) != "person":
+                named.setdefault(key(name), (name, memory))
+    if named:
+        reply.cite(memory for _, memory in named.values())
+        reply.say("asked_about", names=reply.listed(name for name, _ in named.values()))
 
 
 def _asks(turn: Memory, question: Question) -> bool:

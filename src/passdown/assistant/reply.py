@@ -3,7 +3,8 @@
 import json
 import re
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime, time, timedelta
 from functools import cache
 from pathlib import Path
@@ -19,7 +20,7 @@ from passdown.text.periods import Period
 
 LANGUAGES = ("en", "zh")
 _LONGEST_QUOTE, _LONGEST_CELL, _MOST_CELLS = 400, 40, 5
-_PLURAL = re.compile(r"(?<![\d,.])1 (job|row|order|record|day|asset|note)s\b")
+_PLURAL = re.compile(r"(?<![\d,.])1 (job|row|order|record|day|asset|note|earlier question)s\b")
 _MADE_UP_REF = re.compile(r"row-[0-9a-f]{8,}(?:#\d+)?")
 
 
@@ -53,6 +54,16 @@ class Reply:
         self._lines += other._lines
         self._cited |= other._cited
         self.source, self.found, self.quoted = other.source, other.found, other.quoted
+
+    @contextmanager
+    def without_repeats(self) -> Iterator[None]:
+        """Of an answer that opens as an earlier one did, or by quoting its record again, keep only what is new."""
+        said = list(self._lines)
+        yield
+        added = self._lines[len(said) :]
+        again = {*said, *(self.words("that_order", quote=line) for line in said)}
+        if next((line for line in added if not line.startswith(("(", "（"))), None) in again:
+            self._lines = [*said, *(line for line in added if line not in again)]
 
     def words(self, template: str, /, **values: object) -> str:
         pair = self._desk.pack.words("replies", template) or templates()[template]

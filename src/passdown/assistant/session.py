@@ -71,7 +71,8 @@ class Session:
                 recap.tell(question, self._conversation, reply)
             elif question.intent != "small_talk":
                 router = Router(question, [*named, *focus.values()], kept or note, desk, reply)
-                router.answer()
+                with reply.without_repeats():
+                    router.answer()
                 named = [name.name for name in router.question.names] or named
                 if not named and reply.quoted and (asset := desk.asset_of(reply.quoted)):
                     named = [asset]
