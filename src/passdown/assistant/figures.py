@@ -156,7 +156,9 @@ def _groups(
     labels: list[Callable[[Memory], str | None]] = []
     seeds: list[str] = []
     # "Which boiler" and "which lathe" rank assets; "which hose", a word of the orders, does not.
-    which = by not in (None, *TIME_UNITS) and ranks and not column
+    either = dict(scope.topic.alternatives(desk.lexicon))
+    chooses = either and desk.lexicon.measure_of(str(by))  # "which cost more, hoses or teeth?"
+    which = by not in (None, *TIME_UNITS) and ranks and not (column or chooses)
     a_kind = finder.families or not any(str(by).startswith(term.written) for term in scope.topic.terms)
     if by == "asset" or (len(scope.assets) > 1 and by not in TIME_UNITS) or (which and a_kind and not scope.assets):
         labels.append(lambda memory: desk.asset_of(memory) or reply.words("no_asset"))
@@ -171,7 +173,7 @@ def _groups(
         labels.append(lambda memory: _time_label(memory, str(by)) if memory.dated else reply.words("undated"))
     if column:
         labels.append(lambda memory: str(memory.meta.get(column) or reply.words("blank")))
-    if not labels and ranks and (either := dict(scope.topic.alternatives(desk.lexicon))):
+    if not labels and ranks and either:
         return {word: Finder(desk, replace(scope, topic=topic)).find().jobs for word, topic in either.items()}
     if not labels and ranks and not figure.column and not scope.assets:
         labels.append(lambda memory: desk.asset_of(memory) or reply.words("no_asset"))

@@ -36,7 +36,7 @@ _CHINESE_WORDS = """
     当时 总共 情况 想要 所有 数值 数据 方法 方面 时候 时间 显示 曾经 最近 有关 有点 有些 有过 查看 查询 次数 没有 涉及
     然后 现在 目前 相关 看看 知道 给我 统计 触发 记录 详情 详细 谢谢 还是 这台 这批 这次 这种 进行 那么 那台
     需要 麻烦 处理 解决 经过 你好 全部 分钟 小时 类似 同样 刚才 刚刚 一次 今天
-    回事 会儿 靠什么 瞧瞧 瞅瞅 碰到 遇到 打到 设到 调到 大家 来着 留的 登记 后来 多大 多高 加起来 当初
+    回事 会儿 靠什么 瞧瞧 瞅瞅 碰到 遇到 打到 设到 调到 大家 来着 留的 登记 后来 多大 多高 加起来 当初 或者
 """
 _CHINESE_EDGE = (
     "叫分过次做查看给说要想能会该吗哪几多少来去到从对跟比为着得地里上中下出已再才"
@@ -45,6 +45,19 @@ _CHINESE_EDGE = (
 """Characters that are grammar at either end of a word, and may be part of one in its middle."""
 
 _AFTER_A_PART = re.compile(r"side|two|three|four|another|up|out|off|fine|good|near|(?:full )?set of|pair of")
+# Where only a verb can stand. @ is the word.
+_HOW_IT_WAS_DONE = (
+    r"(?:怎么|怎样|如何|咋)样?[给去才]?@[过了来去上下]{0,2}(?:的?[呢啊呀吧]?\W*$|的[,，])",
+    r"\bhow (?:was|were|is|are|did)\b.* @(?<=[^e]ed)(?: up| out)?\W*$",
+    r"\bhow (?:did|do|have) (?:we|they|you|i) (?:last |usually )?@ (?:the|that|this|an?|its)\b",
+)
+_OF_A_FAULT = (
+    r"@(?:(?<=过)|[过了])了?(?:几|多少)[次回]",
+    r"\bwhen did\b.*(?<!the)(?<!its) last @(?: up)?\W*$",
+)
+_SPOKEN = re.compile("[闹犯整搞弄啦哈咯嘞哇呐哩喽哟噢呃哎诶]+[过了]?")
+"""Chinese verbs that take their meaning from their object, and the particles of speech."""
+_LONGEST_VERB = 3
 _ENGLISH = frozenset(_ENGLISH_WORDS.split())
 _CHINESE = re.compile(
     "|".join(sorted({*CHINESE, *_CHINESE_WORDS.split(), *PARTICLES}, key=lambda word: (-len(word), word)))
@@ -59,6 +72,22 @@ def meaningful(tokens: list[Token], folded: str) -> Iterator[Token]:
             yield from _chinese_words(run[0].start, run[-1].end, folded)
         else:
             yield from (token for token in run if not _is_wording(token))
+
+
+def is_verb(word: str, question: str, of_a_fault: bool) -> bool:
+    """Whether its place in the question makes a word a verb or a particle, and so no part's name.
+
+    Without a fault the verb may be the event itself, so then only the verb of "how was it …" is taken.
+    """
+    places = [*_HOW_IT_WAS_DONE, *(_OF_A_FAULT if of_a_fault else ())]
+    if of_a_fault and is_spoken(word):
+        return True
+    short = word.isascii() or len(word) <= _LONGEST_VERB
+    return short and any(re.search(place.replace("@", re.escape(word)), question) for place in places)
+
+
+def is_spoken(word: str) -> bool:
+    return bool(_SPOKEN.fullmatch(word))
 
 
 def _is_wording(token: Token) -> bool:

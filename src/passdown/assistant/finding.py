@@ -148,6 +148,9 @@ class Finder:
 
     def _candidates(self, wide: bool) -> Iterator[Memory]:
         topic, wide = self.scope.topic, wide and bool(self.scope.assets)
+        if topic.either:
+            finders = (Finder(self._desk, replace(self.scope, topic=each)) for each in topic.either)
+            return _merged(finder._candidates(wide) for finder in finders)
         verbs = [term for term in topic.having(FAULT, ACTION) if not (wide and term.is_sign(self._lexicon))]
         # Searching for every fault word costs more than reading the records.
         terms = topic.having(THING, CODE) or [term for term in verbs if len(term.names) <= 3]

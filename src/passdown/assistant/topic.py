@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Self
 
-from passdown.assistant import filler, orders
+from passdown.assistant import choices, filler, orders
 from passdown.assistant.lexicon import ACTION, CODE, FAULT, SIDE, THING, TRAILING, WELL, Lexicon, Token
 from passdown.assistant.orders import Statement
 from passdown.text.folding import fold
@@ -72,16 +72,26 @@ class Topic:
     terms: tuple[Term, ...] = ()
     head: Term | None = None
     """The part that is meant: the hose of "hose on the boom" and of "boom hose"."""
+    either: tuple["Topic", ...] = ()
+    """For "boom cracks or bucket leaks": topics of which any will do. `terms` then has the words of them all."""
 
     @classmethod
     def of(cls, text: str, lexicon: Lexicon) -> Self:
         folded = fold(text)
+        tokens = itertools.islice(filler.meaningful(lexicon.tokens(folded), folded), _MOST_TERMS)
+        return cls._of(list(tokens), folded, lexicon)
+
+    @classmethod
+    def _of(cls, tokens: list[Token], folded: str, lexicon: Lexicon) -> Self:
+        if either := tuple(cls._of(each, folded, lexicon) for each in choices.split(tokens, folded, lexicon)):
+            every = {term for each in either for term in each.terms}
+            return cls(tuple(sorted(every, key=lambda term: (term.tokens[0].start, term.written))), None, either)
         terms: list[Term] = []
-        for token in itertools.islice(filler.meaningful(lexicon.tokens(folded), folded), _MOST_TERMS):
+        for token in tokens:
             role = THING if token.role in (TRAILING, WELL) else token.role
             term = Term(role, (token,), lexicon.counted_as(role, token.name))
             last = terms[-1] if terms else None
-            if last and last.role == role and folded[last.tokens[-1].end : token.start].strip() in _EITHER:
+            if last and last.role == role and _is_either(folded, last.tokens[-1], token):
                 terms[-1] = Term(role, (*last.tokens, token), last.names | term.names)
             elif role in (THING, CODE, SIDE, ACTION, FAULT) and not any(each.names == term.names for each in terms):
                 terms.append(term)
@@ -95,6 +105,8 @@ class Topic:
 
     @property
     def written(self) -> str:
+        if self.either:
+            return " / ".join(each.written for each in self.either)
         return " ".join(term.written for term in self.terms)
 
     def having(self, *roles: str) -> list[Term]:
@@ -108,11 +120,14 @@ class Topic:
     def without(self, dropped: Collection[Term]) -> "Topic":
         kept = tuple(term for term in self.terms if term not in dropped)
         things = [term for term in kept if term.role == THING]
+        if either := tuple(filter(None, (each.without(dropped) for each in self.either))):
+            return Topic(kept, None, either)
         return Topic(kept, self.head if self.head in kept else things[-1] if things else None)
 
     def alternatives(self, lexicon: Lexicon) -> Iterator[tuple[str, "Topic"]]:
         """For "left or right engine": the topic with each of the two."""
-        for either in [term for term in self.terms if len(term.tokens) > 1][:1]:
+        yield from ((each.written, each) for each in self.either)
+        for either in [term for term in self.terms if len(term.tokens) > 1 and not self.either][:1]:
             for token in either.tokens:
                 one = Term(either.role, (token,), lexicon.counted_as(either.role, token.name))
                 terms = tuple(one if term is either else term for term in self.terms)
@@ -120,6 +135,9 @@ class Topic:
 
     def akin(self, lexicon: Lexicon) -> Iterator["Topic"]:
         """The topic in each wording that only sometimes means the same: a water leak, for a coolant leak."""
+        if self.either:
+            yield from (other for each in self.either for other in each.akin(lexicon))
+            return
         own = {term.tokens[0].name: term for term in self.terms if len(term.tokens) == 1 and self.having(ACTION, FAULT)}
         for word, others in lexicon.akin.items():
             names = {token.name for token in lexicon.tokens(word)}
@@ -131,6 +149,9 @@ class Topic:
 
     def judge(self, text: str, lexicon: Lexicon, given: Collection[Term] = ()) -> Verdict | None:
         """How an order stands to the topic. `given` are the terms that its asset or its columns already meet."""
+        if self.either:
+            each = {topic.judge(text, lexicon, given) for topic in self.either}
+            return next((verdict for verdict in Verdict if verdict in each), None)
         terms = [term for term in self.terms if term not in given]
         if not terms:
             return Verdict.MATCH
@@ -194,6 +215,10 @@ class Topic:
             if head and not any(self._names(head, statement.part_of(at, lexicon)) for at in places):
                 return Verdict.OTHER_PART
         return Verdict.MATCH
+
+
+def _is_either(folded: str, left: Token, right: Token) -> bool:
+    return folded[left.end : right.start].strip() in _EITHER or choices.are_choices(folded, left, right)
 
 
 def _without_the_implied(terms: list[Term]) -> list[Term]:

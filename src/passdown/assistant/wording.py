@@ -44,7 +44,8 @@ def rule(finder: Finder, found: Found, reply: Reply, *, counting: bool = True) -
     if not topic:
         said.append(reply.words("rule_every"))
     elif terms := [term for term in topic.terms if term not in given]:
-        said.append(reply.words("rule_clause" if len(terms) > 1 else "rule_word", words=named(Topic(tuple(terms)))))
+        form = "rule_either" if topic.either else "rule_clause" if len(terms) > 1 else "rule_word"
+        said.append(reply.words(form, words=named(topic.without(given))))
     for term in topic.having(ACTION, FAULT):
         if others := sorted(term.names - {token.name for token in term.tokens}):
             said.append(
@@ -63,7 +64,7 @@ def rule(finder: Finder, found: Found, reply: Reply, *, counting: bool = True) -
         said.append(reply.words("rule_slips", words=reply.listed(sorted(found.slips)[:_MOST_SLIPS])))
     if found.rows > len(found.jobs) and counting:
         said.append(reply.words("rule_identical"))
-    reply.say("rule", rules=reply.words("semicolon").join(said))
+    reply.say("rule", rules=reply.words("semicolon").join(dict.fromkeys(said)))
     if counting:
         left_out(finder, found, reply)
 
