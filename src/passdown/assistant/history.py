@@ -11,6 +11,7 @@ from passdown.assistant.question import Question
 from passdown.assistant.reply import Reply
 from passdown.assistant.topic import Verdict
 from passdown.records import Memory
+from passdown.sessions.turns import is_turn
 from passdown.text.periods import Period
 
 _READ = 60
@@ -130,7 +131,11 @@ def nothing(question: Question, scope: Scope, found: Found, desk: Desk, reply: R
             if question.intent:  # a search adds the spec itself
                 specs.beside(jobs[0][0], scope, desk, reply, every=True)
             return
-    reply.say("none", subject=wording.subject(scope, reply))
+    unused = has_only_specs(scope, desk)
+    if scope.topic or not unused:
+        reply.say("none", subject=wording.subject(scope, reply))
+    if unused:
+        reply.say("no_orders", names=reply.listed(scope.assets))
     if scope.period and not any(verdict is not Verdict.RELATED or scope.topic.is_broad for verdict, _ in near):
         outside = Finder(desk, replace(scope, period=None)).find(1).jobs
         if outside:
@@ -141,6 +146,13 @@ def nothing(question: Question, scope: Scope, found: Found, desk: Desk, reply: R
         wording.near(near, reply)
     elif not (_without_a_word(scope, desk, reply) or _closest(scope, desk, reply)) and question.intent == "last":
         elsewhere(scope, desk, reply)
+
+
+def has_only_specs(scope: Scope, desk: Desk) -> bool:
+    """Whether it names assets, each of which has specs and no orders."""
+    return bool(scope.assets) and all(
+        desk.facts_of(asset) and all(map(is_turn, desk.episodes(about=asset))) for asset in scope.assets
+    )
 
 
 def elsewhere(scope: Scope, desk: Desk, reply: Reply, after: datetime | None = None) -> None:

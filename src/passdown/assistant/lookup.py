@@ -124,6 +124,10 @@ class Lookup:
             and knowledge.passage(question, general, desk, self._reply, needs=0.75)
         ):
             self._reply.extend(attempt)
+            in_general = not scope.topic or "elliptical" in question.cues
+            if in_general and not attempt.found and history.has_only_specs(scope, desk):
+                for asset in scope.assets:
+                    specs.everything(asset, None, desk, self._reply)
 
     def _undirected(self, scope: Scope, general: Scope) -> None:
         """A question whose wording asks for no one kind of answer."""
@@ -162,7 +166,8 @@ class Lookup:
         question, desk, reply = self.question, self._desk, self._reply
         for each in dict.fromkeys([scope, general]):
             attempt = Reply(desk, reply.language)
-            history.listing(replace(question, top=question.top or 5), each, desk, attempt)
+            plainer = scoping.without_idle_verbs(question, each, desk, attempt)
+            history.listing(replace(question, top=question.top or 5), plainer, desk, attempt)
             if attempt.found:
                 self.question = replace(question, intent="list", names=question.names if each is scope else ())
                 return reply.extend(attempt)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import time, timedelta
 
-from passdown.assistant import cues, spelling, wording
+from passdown.assistant import cues, filler, spelling, wording
 from passdown.assistant.desk import INSTANT, Desk
 from passdown.assistant.finding import Finder, Scope
 from passdown.assistant.lexicon import ACTION, FAULT, THING
@@ -105,17 +105,42 @@ def without_wording(question: Question, scope: Scope, desk: Desk, reply: Reply) 
     others = {term for term in topic.terms if term not in repairs}
     if repairs and question.intent != "common" and others <= {*finder.cells, *finder.families}:
         return replace(scope, topic=topic.without(repairs))  # every order is a repair
+    if (plainer := without_idle_verbs(question, scope, desk, reply)) is not scope:
+        return plainer
     things, folded = topic.having(THING), fold(question.topic)
     grouping = [term for term in things if question.by and question.by.startswith(term.written)]
     aside = [term for term in things if term not in grouping and _stands_aside(term, topic, folded, desk)]
     grouping, spare = finder.unknown(grouping), finder.unknown(aside)
     rest = topic.without([*spare, *grouping])
-    if spare and (
-        rest.having(THING) or scope.also or (rest.having(FAULT) and topic.terms[0] in spare and " a" in folded)
+    if (
+        spare
+        and not topic.either
+        and (rest.having(THING) or scope.also or (rest.having(FAULT) and topic.terms[0] in spare and " a" in folded))
     ):
         reply.say("ignored", words=reply.listed(f"“{term.written}”" for term in spare))
         return replace(scope, topic=rest)
     return replace(scope, topic=topic.without(grouping))
+
+
+def without_idle_verbs(question: Question, scope: Scope, desk: Desk, reply: Reply) -> Scope:
+    """The scope without unlisted verbs and particles, if they alone keep a fault or a part from matching."""
+    topic, finder = scope.topic, Finder(desk, scope)
+    of_a_fault = bool(topic.having(FAULT))
+    verbs = [
+        term
+        for term in topic.having(THING)
+        if not desk.lexicon.is_listed(term.written) and filler.is_verb(term.written, question.words, of_a_fault)
+    ]
+    # One character is in any large store, as part of some other word.
+    longer = [term for term in verbs if len(term.written) > 1 or not of_a_fault]
+    rest = replace(scope, topic=topic.without(verbs))
+    if not (verbs and rest.topic.having(FAULT, THING)) or finder.unknown(longer) != longer:
+        return scope
+    may_mean_something = not all(filler.is_spoken(term.written) for term in verbs)
+    if (may_mean_something and finder.find(1).jobs) or not Finder(desk, rest).find(1).jobs:
+        return scope
+    reply.say("ignored", words=reply.listed(f"“{term.written}”" for term in verbs))
+    return rest
 
 
 def _spanning(periods: Sequence[Period]) -> Period | None:
