@@ -56,7 +56,7 @@ def test_an_ordinary_call_reads_a_few_rows_however_many_there_are(open_store, sq
 
     calls = {
         "by ref": lambda: mem.remember("revised", ref="r0"),
-        "by content": lambda: mem.remember("new", thread="t"),
+        "by content": lambda: mem.remember(f"new {mem.ledger.head().seq}", thread="t"),
         "a claim": lambda: mem.remember("claim", key="k2"),
         "recall": lambda: mem.recall("pump 1002"),
         "as known": lambda: mem.recall("pump 1002", known_at="2025-07-23"),
@@ -65,7 +65,8 @@ def test_an_ordinary_call_reads_a_few_rows_however_many_there_are(open_store, sq
     }
     costs = {}
     for name, call in calls.items():
-        rows_read.clear()
-        call()
+        for _ in range(12):  # by the last time, PostgreSQL has settled on one plan for all values
+            rows_read.clear()
+            call()
         costs[name] = sum(rows_read)
     assert {name: cost for name, cost in costs.items() if cost > ROWS / 5} == {}

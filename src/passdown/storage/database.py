@@ -38,7 +38,7 @@ class Transaction:
 
     def among(self, statement: Executable, wanted: Collection[Any], **values: Any) -> list[Row]:
         """Run a statement that has an `among` condition, on any number of values."""
-        listed = list(wanted)
+        listed = list(dict.fromkeys(wanted))
         groups = (self._backend.listed(listed[at : at + _AT_ONCE]) for at in range(0, len(listed), _AT_ONCE))
         return [row for group in groups for row in self.rows(statement, the_values=group, **values)]
 

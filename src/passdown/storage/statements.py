@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Dialect, Executable, Select, bindparam
 from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql import visitors
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
@@ -24,7 +25,10 @@ def mine(table: Any) -> ColumnElement[bool]:
 
 
 def among(column: ColumnElement[Any]) -> ColumnElement[bool]:
-    """The condition that `Transaction.among` fills in: one parameter, however many values there are."""
+    """The condition that `Transaction.among` fills in: one parameter, however many values there are.
+
+    A select may be run once for each value, so it must not order, limit or aggregate.
+    """
     return _Among(column, bindparam("the_values"))
 
 
@@ -39,7 +43,8 @@ def _in_json(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
 
 @compiles(_Among)
 def _in_array(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
-    return "{} = ANY({})".format(*(compiler.process(each, **options) for each in element.clauses))
+    column, values = (compiler.process(each, **options) for each in element.clauses)
+    return f"{column} = wanted.value" if isinstance(compiler.statement, Select) else f"{column} = ANY({values})"
 
 
 class Prepared(NamedTuple):
@@ -56,4 +61,12 @@ def prepare(statement: Executable, dialect: Dialect) -> Prepared:
     if not isinstance(statement, Select):
         return Prepared(str(compiled), constants, None)
     record = namedtuple("record", statement.selected_columns.keys(), rename=True)  # type: ignore[misc]
-    return Prepared(str(compiled), constants, partial(tuple.__new__, record))
+    sql = str(compiled)
+    listed = next((each for each in visitors.iterate(statement) if isinstance(each, _Among)), None)
+    if listed is not None and dialect.name == "postgresql":
+        # One look-up for each value. Given `= ANY`, the planner often prefers to scan the whole tenant.
+        kind = next(iter(listed.clauses)).type.compile(dialect)
+        sql = (
+            f"SELECT found.* FROM unnest(%(the_values)s::{kind}[]) AS wanted(value), LATERAL ({sql} OFFSET 0) AS found"
+        )
+    return Prepared(sql, constants, partial(tuple.__new__, record))
