@@ -1,29 +1,44 @@
 """The parts of one open store that the higher parts are built on."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import cache
 from pathlib import Path
+from typing import Any, TypeVar
 
 from passdown import access
 from passdown.facts.facts import Facts
 from passdown.glossary import Glossary
 from passdown.ledger.log import Log
 from passdown.memories.memories import Memories
+from passdown.models.chat import Chat
 from passdown.recall.index import Index
 from passdown.recall.recall import Recall
+from passdown.recall.vectors.vectors import Vectors
 from passdown.records import Fact
 from passdown.settings import Settings
 from passdown.storage.database import Database
 from passdown.text.times import Calendar, zone_named
 
+Part = TypeVar("Part")
+
 
 class Parts:
     def __init__(
-        self, target: str | os.PathLike[str], tenant: str, settings: Settings, clock: Callable[[], datetime]
+        self,
+        target: str | os.PathLike[str],
+        tenant: str,
+        settings: Settings,
+        clock: Callable[[], datetime],
+        model: object = None,
+        embedder: object = None,
     ) -> None:
         self.settings = settings
+        self.chat = Chat(model, settings)
+        self._made: dict[object, Any] = {}
+        self._making = threading.RLock()
         self.database = Database(target, tenant, settings.wait)
         self.log = Log(self.database, Calendar(zone_named("UTC"), clock).tick)
         self.glossary = Glossary(self.log, clock)
@@ -33,7 +48,16 @@ class Parts:
         if folder and settings.index_folder:
             folder = Path(settings.index_folder).expanduser().resolve() / folder.name
         self.index = Index(self.log, folder, settings.wait)
+        self.vectors = Vectors(self.log, folder, settings, embedder)
         self.recall = Recall(self.database, self.glossary, self.index)
+
+    def one(self, part: Callable[["Parts"], Part]) -> Part:
+        """This store's only instance of a higher part, made when it is first needed. Making it reads nothing."""
+        with self._making:
+            if part not in self._made:
+                self._made[part] = part(self)
+            made: Part = self._made[part]
+        return made
 
     def shown(self, user: str | None, facts: Iterable[Fact]) -> list[Fact]:
         """The facts that an answer, a context or a brief may show this user: none of another person's profile."""
@@ -53,5 +77,7 @@ class Parts:
         )
 
     def close(self) -> None:
+        self.chat.close()
+        self.vectors.close()
         self.index.close()
         self.database.close()

@@ -13,10 +13,11 @@ from passdown.ledger.chain import Head
 from passdown.ledger.ledger import Ledger
 from passdown.memories.drafts import Fields
 from passdown.memories.memories import Target
-from passdown.operating import backup, erasure, health
+from passdown.operating import backup, erasure, health, maintenance
 from passdown.operating.backup import Backup
 from passdown.operating.erasure import Erasure
 from passdown.operating.health import Health
+from passdown.operating.maintenance import Background, Report
 from passdown.parts import Parts
 from passdown.records import FilterArguments, Hit, Memory, When
 from passdown.settings import Settings
@@ -28,6 +29,14 @@ if TYPE_CHECKING:
     from passdown.briefing.brief import Brief
     from passdown.context.compiler import Context
     from passdown.importing.imports import Imports
+    from passdown.metabolism.consolidation.links import Links
+    from passdown.metabolism.control.controller import Controller
+    from passdown.metabolism.control.tuner import Tuner
+    from passdown.metabolism.life import Life
+    from passdown.procedures.approvals import Approvals
+    from passdown.procedures.procedures import Procedures
+    from passdown.skills.skills import Skills
+    from passdown.verifier.verifier import Verifier
 
 _MAX_TENANT = 100
 
@@ -39,12 +48,15 @@ def open(
     pack: str | os.PathLike[str] | None = None,
     settings: Settings | None = None,
     clock: Callable[[], datetime] | None = None,
+    model: object = None,
+    embedder: object = None,
     create: bool = True,
 ) -> "Store":
     """Open a store. One that is not there is created, or with `create=False` raises `NotFound`.
 
     `target` is a path, ":memory:" or a postgresql:// URL. `pack` is a name or a folder; the store remembers it, and
-    a new store without one gets "general". `clock` returns the time, with a zone.
+    a new store without one gets "general". `clock` returns the time, with a zone. `model` is a chat model and
+    `embedder` a source of vectors, in place of those that the environment and the settings name.
     """
     checks.text(tenant, "tenant", _MAX_TENANT)
     if not isinstance(settings, Settings | None):
@@ -56,7 +68,7 @@ def open(
         raise InvalidInput(f"clock must be a function that returns the time, not {type(clock).__name__}")
     if not (create or exists(target)):
         raise NotFound(f"there is no store at {target}")
-    parts = Parts(target, tenant, settings, clock or (lambda: datetime.now(UTC)))
+    parts = Parts(target, tenant, settings, clock or (lambda: datetime.now(UTC)), model, embedder)
     try:
         if not (create or parts.log.head().seq):
             raise NotFound(f"{parts.database.name} has no tenant {tenant}")
@@ -84,6 +96,7 @@ class Store:
         self.close()
 
     def close(self) -> None:
+        self._parts.one(Background).stop()
         self._parts.close()
 
     def now(self) -> datetime:
@@ -156,8 +169,9 @@ class Store:
         return self._parts.recall.listing(state, filters)
 
     def sync(self) -> None:
-        """Finish indexing now, rather than at the next recall."""
+        """Finish indexing, and make the vectors that are missing. It learns nothing."""
         self._parts.index.sync()
+        self._parts.vectors.sync()
 
     def reindex(self) -> None:
         """Rebuild the index from the database, giving back the space of what was replaced."""
@@ -205,6 +219,84 @@ class Store:
         from passdown.importing.imports import Imports  # the file readers are slow to import
 
         return Imports(self._parts)
+
+    # Metabolism
+
+    def feedback(
+        self, memory_id: str | Memory, *, useful: bool, user: str | None = None, source: str | None = None
+    ) -> Memory:
+        """Say whether a memory helped. Verified use strengthens and wakes it; `useful=False` weakens it."""
+        return self.life.feedback(Target(memory_id, user, source), useful=useful)
+
+    def maintain(self) -> Report:
+        """Link, merge, summarise, fade and learn, at a cost that follows what changed. Others may use the store."""
+        return maintenance.maintain(self._parts, self._parts.settings.wait)
+
+    def cycles(self, last: int = 20) -> list[Report]:
+        """The counts and times of the last runs of `maintain`, newest first."""
+        return maintenance.history(self._parts, checks.whole_number(last, "last"))
+
+    def maintain_every(self, seconds: float | None) -> None:
+        """Run `maintain` on a background thread until the store is closed, or stop that with None."""
+        self._parts.one(Background).every(seconds)
+
+    @property
+    def life(self) -> "Life":
+        """Each memory's importance and strength, and the policy by which they fade."""
+        from passdown.metabolism.life import Life
+
+        return self._parts.one(Life)
+
+    @property
+    def links(self) -> "Links":
+        """Typed relations between memories, conflicts, and how each memory was routed."""
+        from passdown.metabolism.consolidation.links import Links
+
+        return self._parts.one(Links)
+
+    @property
+    def controller(self) -> "Controller":
+        """The feedback loop that adjusts fading, with its log."""
+        from passdown.metabolism.control.controller import Controller
+
+        return self._parts.one(Controller)
+
+    @property
+    def tuner(self) -> "Tuner":
+        """Learning a policy by replaying the ledger."""
+        from passdown.metabolism.control.tuner import Tuner
+
+        return self._parts.one(Tuner)
+
+    # Acting
+
+    @property
+    def skills(self) -> "Skills":
+        """Callables with contracts, and choosing among them."""
+        from passdown.skills.skills import Skills
+
+        return self._parts.one(Skills)
+
+    @property
+    def procedures(self) -> "Procedures":
+        """Versioned steps over skills, and their runs."""
+        from passdown.procedures.procedures import Procedures
+
+        return self._parts.one(Procedures)
+
+    @property
+    def approvals(self) -> "Approvals":
+        """Writes that wait for a second person."""
+        from passdown.procedures.approvals import Approvals
+
+        return self._parts.one(Approvals)
+
+    @property
+    def verifier(self) -> "Verifier":
+        """Checking an answer against the evidence that it cites."""
+        from passdown.verifier.verifier import Verifier
+
+        return self._parts.one(Verifier)
 
     # Words
 

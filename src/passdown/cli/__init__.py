@@ -4,7 +4,20 @@ import io
 import sys
 
 # Each of these adds its commands to the app.
-from passdown.cli import asking, briefing, facts, importing, memories, operating  # noqa: F401
+from passdown.cli import (  # noqa: F401
+    acting,
+    asking,
+    briefing,
+    control,
+    facts,
+    importing,
+    life,
+    links,
+    memories,
+    models,
+    operating,
+    skills,
+)
 from passdown.cli.app import app
 
 

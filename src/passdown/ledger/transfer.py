@@ -122,7 +122,7 @@ def _promised_head(line: str, name: str) -> Head:
 def _clear(transaction: Transaction, store: str) -> None:
     if transaction.first(_ANY_CONTENT):
         raise Conflict(f"{store} already holds records for tenant {transaction.tenant}; restore into a new store")
-    for table in (tables.events, tables.declarations):
+    for table in (tables.events, tables.declarations, *tables.DERIVED):
         transaction.run(delete(table).where(mine(table)))
 
 

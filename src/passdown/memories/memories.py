@@ -135,14 +135,14 @@ class Memories:
                 version = current if says_the_same(draft, current) else batch.succeed(current, draft)
             return self.get(Target(version.body["id"]))
 
-    def retire(self, target: Target, *, at: When | None = None) -> Memory:
+    def retire(self, target: Target, *, at: When | None = None, by: str = "user") -> Memory:
         calendar = self._glossary.current().calendar
         moment = calendar.tick() if at is None else calendar.start(at)
         with self._database.write():
             current = Version.of(self._find(target)[-1])
             if at is None:
                 moment = min(moment, current.body.get("retired_at", moment))
-            return self._mark(current, "memory.retired", {"retired_at": moment, "retired_by": "user"})
+            return self._mark(current, "memory.retired", {"retired_at": moment, "retired_by": by})
 
     def pin(self, target: Target, *, pinned: bool = True) -> Memory:
         with self._database.write():

@@ -10,6 +10,7 @@ from passdown.errors import InvalidInput, NotFound, Unavailable
 from passdown.ledger import redaction
 from passdown.ledger.redaction import Doomed
 from passdown.memories.memories import Target
+from passdown.operating import stateful
 from passdown.parts import Parts
 from passdown.records import Memory
 from passdown.text import analyzer
@@ -46,10 +47,10 @@ def erase(parts: Parts, user: str | None, ids: str | Memory | Collection[str | M
     named = [ids] if isinstance(ids, str | Memory) else list(ids)
     if user is None and not named:
         raise InvalidInput("say what to erase: a user, or the IDs of memories")
-    stateful: list[Erasable] = [parts.glossary, parts.facts, parts.memories]
+    erasable: list[Erasable] = [parts.glossary, parts.facts, parts.memories, *stateful.of(parts).values()]
     with parts.database.write():
         doomed = Doomed(user, {_id_of(parts, name, user) for name in named})
-        kinds, authors = redaction.redact(parts.log, {seq for part in stateful for seq in part.erasable(doomed)}, user)
+        kinds, authors = redaction.redact(parts.log, {seq for part in erasable for seq in part.erasable(doomed)}, user)
     try:
         _clean_files(parts, parts.settings.wait)
     except Unavailable as error:
@@ -84,6 +85,8 @@ def _clean_files(parts: Parts, wait: float) -> None:
         parts.index.purge(wait)  # a deleted document's terms stay readable in its segment
     if erasure:
         analyzer.forget()
+        for part in stateful.of(parts).values():
+            part.forget(wait)
         if parts.settings.scrub:
             parts.database.scrub(wait)
         redaction.finish(parts.log, erasure)

@@ -7,6 +7,7 @@ from typing import Any
 
 from passdown.errors import Unavailable
 from passdown.ledger import redaction
+from passdown.operating import maintenance, stateful
 from passdown.parts import Parts
 from passdown.storage.tables import FORMAT
 
@@ -27,7 +28,7 @@ class Health:
     index: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """Its folder, generation, the event it is sealed to, and `lag`: the events that the next read will catch up on."""
     last_maintenance: datetime | None = None
-    """When the index was last built afresh."""
+    """When `maintain` last ran, or the index was last built afresh, whichever is later."""
 
 
 def check(parts: Parts) -> Health:
@@ -40,6 +41,10 @@ def check(parts: Parts) -> Health:
             if erasure := redaction.unfinished(parts.log):
                 degraded["erasure"] = f"what event {erasure} erased may still be in the files; reopen the store"
             counts = {"events": head.seq, "memories": parts.memories.count(), "facts": parts.facts.count()}
+        degraded |= parts.chat.degraded() | parts.one(maintenance.Background).degraded()
+        cycles = maintenance.history(parts, 1)
+        for part in stateful.of(parts).values():
+            degraded |= part.degraded()
     except Unavailable as error:
         return Health(False, name, tenant, {"storage": str(error)})
     return Health(
@@ -53,5 +58,8 @@ def check(parts: Parts) -> Health:
         pack=language.pack.name,
         counts=counts,
         index=figures,
-        last_maintenance=built and built.astimezone(language.calendar.zone),
+        last_maintenance=max(
+            filter(None, [built and built.astimezone(language.calendar.zone), *(each.at for each in cycles)]),
+            default=None,
+        ),
     )

@@ -60,6 +60,10 @@ class Backend(ABC):
     def scrub(self, wait: float) -> None:
         """Rewrite the files, so that nothing of a deleted row is left in them."""
 
+    @abstractmethod
+    def exclusive(self, name: str, wait: float) -> AbstractContextManager[bool]:
+        """A lock across threads and processes that blocks no transaction and ends with its process. False if taken."""
+
     def copy_to(self, path: Path) -> bool:
         """Copy the whole database, as of one moment, to a SQLite file. False if this kind of database cannot."""
         return False

@@ -79,6 +79,15 @@ class Database:
         with backends.explained(self._lease.backend) as backend:
             backend.scrub(wait)
 
+    @contextmanager
+    def exclusive(self, job: str, wait: float) -> Iterator[bool]:
+        """Whether this thread is, until the block ends, the only one anywhere that does this job for the tenant."""
+        with (
+            backends.explained(self._lease.backend) as backend,
+            backend.exclusive(f"{job} {self.tenant}", wait) as held,
+        ):
+            yield held
+
     def copy_to(self, path: Path) -> bool:
         with backends.explained(self._lease.backend) as backend:
             return backend.copy_to(path)

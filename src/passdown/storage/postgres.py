@@ -1,7 +1,8 @@
 """PostgreSQL: a pool of connections, with row-level security keyed on each transaction's tenant."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -34,7 +35,7 @@ _REASONS: dict[type[Exception], str] = {
     errors.ReadOnlySqlTransaction: "the server is read-only",
     errors.InsufficientPrivilege: "the role lacks a privilege",
 }
-_TYPES = {int: "int8", float: "float8", str: "text"}
+_TYPES = {int: "int8", float: "float8", str: "text", bytes: "bytea"}
 
 _READ = sql.SQL("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL passdown.tenant = {0}")
 # The head row is the tenant's write lock, so numbers are gapless and commit in order.
@@ -47,6 +48,7 @@ _OLDER_SNAPSHOTS = """
         SELECT FROM pg_stat_activity
         WHERE datname = current_database() AND pid <> pg_backend_pid() AND age(backend_xmin) > age(%(mark)s::xid8::xid)
     )"""
+_TENANT_LOCK = "('heads'::regclass::oid::int, hashtext(%s))"  # the table tells one schema's store from another's
 _PRIVILEGES = """
     SELECT rolsuper OR rolbypassrls, current_setting('synchronous_commit') = 'off' OR current_setting('fsync') = 'off'
     FROM pg_roles WHERE rolname = current_user"""
@@ -138,6 +140,21 @@ class PostgreSQL(Backend):
                     server.execute(f"VACUUM FULL {name}")
             finally:
                 server.execute("RESET lock_timeout")
+
+    @contextmanager
+    def exclusive(self, name: str, wait: float) -> Iterator[bool]:
+        with self.connection() as server:
+            deadline = time.monotonic() + wait
+            while not server.execute(f"SELECT pg_try_advisory_lock{_TENANT_LOCK}", [name]).fetchone()[0]:
+                if time.monotonic() >= deadline:
+                    yield False
+                    return
+                time.sleep(0.05)
+            try:
+                yield True
+            finally:
+                if not server.closed:
+                    server.execute(f"SELECT pg_advisory_unlock{_TENANT_LOCK}", [name])
 
     def weaknesses(self, connection: Connection) -> dict[str, str]:
         exempt, lossy = connection.execute(_PRIVILEGES).fetchone()

@@ -4,8 +4,9 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,7 @@ class SQLite(Backend):
         self.name = str(path or ":memory:")
         self._path, self._wait = path, wait
         self._turns = threading.RLock()
+        self._exclusive: dict[str, threading.Lock] = {}
         pool: dict[str, Any] = {"poolclass": QueuePool, "max_overflow": -1} if path else {"poolclass": StaticPool}
         self.engine = create_engine(
             "sqlite://",
@@ -127,6 +129,24 @@ class SQLite(Backend):
                 self._empty_wal(connection, wait)
             finally:
                 connection.execute(f"PRAGMA busy_timeout={int(self._wait * 1000)}")
+
+    @contextmanager
+    def exclusive(self, name: str, wait: float) -> Iterator[bool]:
+        with ExitStack() as stack:
+            if folder := self.index_folder():
+                from filelock import FileLock  # slow to import
+
+                try:
+                    folder.mkdir(exist_ok=True, mode=0o700)
+                    stack.enter_context(FileLock(folder / f"{sha256(name.encode()).hexdigest()[:24]}.lock", wait))
+                    held = True
+                except TimeoutError:
+                    held = False
+                except OSError as error:
+                    raise Unavailable(f"cannot take a lock in {folder}: {error.strerror or error}") from error
+            elif held := (lock := self._exclusive.setdefault(name, threading.Lock())).acquire(timeout=wait):
+                stack.callback(lock.release)
+            yield held
 
     def after_fork(self) -> None:
         # While an inherited connection is open, SQLite believes that this process holds the parent's file locks.

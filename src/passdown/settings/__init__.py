@@ -7,10 +7,13 @@ from pathlib import Path
 
 from passdown import checks
 from passdown.errors import InvalidInput
+from passdown.settings.metabolism import MetabolismSettings
+from passdown.settings.model import ModelSettings
+from passdown.settings.semantic import SemanticSettings
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class Settings(SemanticSettings, MetabolismSettings, ModelSettings):
     timezone: str | None = None
     """The IANA zone of naive times. It is saved when the store is created; the default is the system's."""
     window: int = 5
@@ -27,6 +30,9 @@ class Settings:
     """Seconds to wait for another writer before giving up."""
 
     def __post_init__(self) -> None:
+        self._check_semantic()
+        self._check_metabolism()
+        self._check_model()
         checks.optional_name(self.timezone, "timezone")
         checks.whole_number(self.window, "window", 1)
         if not isinstance(self.focus, timedelta) or self.focus < timedelta(0):

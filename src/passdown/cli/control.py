@@ -1,0 +1,1 @@
+"""Commands for the controller and the tuner."""

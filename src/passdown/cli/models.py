@@ -1,0 +1,1 @@
+"""Commands for chat models and the verifier."""

@@ -1,0 +1,1 @@
+"""The life cycle of memories: fading, consolidating and tuning."""

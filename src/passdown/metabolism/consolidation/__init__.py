@@ -1,0 +1,1 @@
+"""Routing, linking, superseding and summarising."""

@@ -1,0 +1,1 @@
+"""Adjusting the policy: by feedback, and by replay."""

@@ -1,0 +1,24 @@
+"""The parts that keep state beyond facts and memories, in the order that they are maintained."""
+
+from passdown.parts import Parts
+from passdown.stateful import Stateful
+
+
+def of(parts: Parts) -> dict[str, Stateful]:
+    # Imported here, since most commands need none of them.
+    from passdown.metabolism.consolidation.consolidation import Consolidation
+    from passdown.metabolism.control.controller import Controller
+    from passdown.metabolism.control.tuner import Tuner
+    from passdown.metabolism.life import Life
+    from passdown.procedures.procedures import Procedures
+    from passdown.skills.skills import Skills
+
+    return {
+        "consolidation": parts.one(Consolidation),
+        "controller": parts.one(Controller),
+        "tuner": parts.one(Tuner),
+        "life": parts.one(Life),
+        "vectors": parts.vectors,
+        "skills": parts.one(Skills),
+        "procedures": parts.one(Procedures),
+    }

@@ -1,0 +1,1 @@
+"""Versioned steps over skills: running, guarding and learning them."""

@@ -1,0 +1,1 @@
+"""Embeddings: making, storing and searching them."""

@@ -1,0 +1,1 @@
+"""Callables with contracts, and choosing among them."""

@@ -1,0 +1,1 @@
+"""The controller's observations, and the changes of policy."""

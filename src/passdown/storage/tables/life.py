@@ -1,0 +1,1 @@
+"""Verified uses, and each memory's strength and state."""

@@ -1,0 +1,1 @@
+"""Links between memories, and how each new one was routed."""

@@ -1,0 +1,1 @@
+"""Embeddings, by the model that made them."""
