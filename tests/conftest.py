@@ -83,9 +83,11 @@ def open_store(target, clock):
     """Opens the test's store, in Shanghai time with the fab pack unless told otherwise, and closes it afterwards."""
     opened = []
 
-    def open_(where=target, *, pack="fab", tenant="default", **chosen):
+    def open_(where=target, *, pack="fab", tenant="default", model=None, embedder=None, **chosen):
         chosen = passdown.Settings(**{"timezone": "Asia/Shanghai", **chosen})
-        opened.append(passdown.open(where, tenant=tenant, pack=pack, settings=chosen, clock=clock))
+        opened.append(
+            passdown.open(where, tenant=tenant, pack=pack, settings=chosen, clock=clock, model=model, embedder=embedder)
+        )
         return opened[-1]
 
     yield open_
