@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime, time, timedelta
 from functools import cache
@@ -11,6 +11,7 @@ from pathlib import Path
 from string import Template
 
 from passdown.assistant.desk import Desk
+from passdown.assistant.question import Question
 from passdown.errors import InvalidInput
 from passdown.records import Answer, Citation, Fact, Memory
 from passdown.sessions.turns import is_turn
@@ -28,6 +29,15 @@ _MADE_UP_REF = re.compile(r"row-[0-9a-f]{8,}(?:#\d+)?")
 def templates() -> dict[str, list[str]]:
     """Each reply in English and Chinese."""
     return tomllib.loads((Path(__file__).parent / "replies.toml").read_text(encoding="utf-8"))
+
+
+def language_of(question: Question, note: Mapping[str, object] | None, desk: Desk) -> str:
+    """The message's; for one that has only names or is a command, the last round's, or else the profile's."""
+    if language := question.language or (note and note.get("language")):
+        return str(language)
+    card = desk.parts.facts.profile(desk.user)
+    preferred = next((fold(str(fact.value)) for name, fact in card.items() if fold(name) in ("language", "语言")), "")
+    return "zh" if preferred.startswith(("zh", "chinese", "中", "汉", "简")) else "en"
 
 
 class Reply:
