@@ -150,6 +150,18 @@ def test_a_note_stays_until_it_is_replaced_cleared_or_lapses(chat, clock):
     assert chat.note is None
 
 
+def test_what_is_pending_outlasts_questions_and_time_but_not_the_shift(chat, clock):
+    chat.record("a", NOTED, pending={"run": "r1"})
+    chat.record("b", NOTED, note={})
+    clock.advance(hours=5)
+    assert chat.pending == {"run": "r1"}
+    chat.record("c", NOTED, pending={})
+    assert chat.pending is None
+    chat.record("d", NOTED, pending={"run": "r2"})
+    chat.reset()
+    assert chat.pending is None
+
+
 def test_a_reset_ends_the_shift_and_leaves_its_history_recallable(mem, chat):
     chat.record("ETCH-03 更换了节流阀", NOTED, statement=True, note={"a": 1})
     chat.add(exchanges(*"123456"))

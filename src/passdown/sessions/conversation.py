@@ -49,6 +49,14 @@ class Conversation:
         return (turn and turn.meta["note"]) or None
 
     @property
+    def pending(self) -> Mapping[str, Any] | None:
+        """What `record` last saved as pending. It lasts until it is cleared or the shift ends."""
+        with self._parts.database.read():
+            position = self._bookmarks().pending
+            turns = [] if position is None else self._between(position, position)
+        return next((turn.meta["pending"] or None for turn in turns if turn.state != "retired"), None)
+
+    @property
     def rounds(self) -> list[Round]:
         """The last rounds of this shift, word for word, oldest first."""
         window = self._parts.settings.window
@@ -82,22 +90,25 @@ class Conversation:
         *,
         entities: Sequence[str] = (),
         note: Mapping[str, Any] | None = None,
+        pending: Mapping[str, Any] | None = None,
         statement: bool = False,
         dictated: bool = False,
     ) -> None:
         """Store one round.
 
         `entities` are what it was about; without any, those that the question names. A `note` replaces the last one,
-        an empty one clears it, and None leaves it. A `statement` reports something, and so is evidence.
-        If the question `dictated` what the answer cites, erasing that erases the question too.
+        an empty one clears it, and None leaves it; `pending` likewise. A `statement` reports something, and so is
+        evidence. If the question `dictated` what the answer cites, erasing that erases the question too.
         """
         checks.text(question, "message")
         about = checks.names(entities, "entities")
-        if not isinstance(note, Mapping | None):
-            raise InvalidInput(f"note must be a mapping, not {type(note).__name__}")
+        notes = {name: given for name, given in {"note": note, "pending": pending}.items() if given is not None}
+        for name, given in notes.items():
+            if not isinstance(given, Mapping):
+                raise InvalidInput(f"{name} must be a mapping, not {type(given).__name__}")
         with self._parts.database.write():
             focus = self._attention().named(question, about or None)
-            asked = _entry("user", question, focus=focus, note=None if note is None else dict(note))
+            asked = _entry("user", question, focus=focus, **{name: dict(given) for name, given in notes.items()})
             cited = list(dict.fromkeys(citation.id or fact_mark(citation.ref) for citation in answer.citations))
             (turn,) = self._append([asked | {"about": about, "evidence": statement, "derived_from": cited * dictated}])
             self._append([_entry("assistant", answer.text, label=answer.source) | {"derived_from": [*cited, turn.id]}])
@@ -138,6 +149,7 @@ class Conversation:
                 bookmarks.after(position, meta["role"], weight, self._parts.settings.window),
                 focus={**bookmarks.focus, **dict.fromkeys(meta.get("focus", ()), position)},
                 note=position if "note" in meta else bookmarks.note,
+                pending=position if "pending" in meta else bookmarks.pending,
             )
             place = {"user": self.user, "source": SOURCE, "thread": self._stored_thread, "ref": self._ref(position)}
             turns.append(entry | place | {"meta": meta | {"bookmarks": bookmarks.stored()}})

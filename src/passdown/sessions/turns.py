@@ -90,6 +90,7 @@ class Bookmarks:
     focus: Mapping[str, int] = field(default_factory=dict)
     """For each slot, the turn that last named or used it."""
     note: int | None = None
+    pending: int | None = None
     spans: tuple[Span, ...] = ()
 
     @classmethod
@@ -99,7 +100,8 @@ class Bookmarks:
 
     def stored(self) -> dict[str, Any]:
         spans = [list(span) for span in self.spans]
-        return {"start": self.start, "round": self.round, "focus": dict(self.focus), "note": self.note, "spans": spans}
+        marks = {"start": self.start, "round": self.round, "focus": dict(self.focus), "note": self.note, "spans": spans}
+        return marks if self.pending is None else marks | {"pending": self.pending}
 
     def after(self, position: int, role: str, weight: int, window: int) -> "Bookmarks":
         """With one more turn. A user's message opens a round, and an old one may then have to go."""
