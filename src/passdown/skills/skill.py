@@ -30,6 +30,9 @@ class Call:
     """What the skill's `before` returned."""
     result: Any = field(default=None, hash=False)
     """What its `run` returned, once it has."""
+    language: str | None = None
+    """`en` or `zh`, for wording a reason."""
+    approver: str | None = None
 
 
 Check = Callable[[Call], str | None]
