@@ -141,6 +141,14 @@ class Answer:
     source: str
     """`memory`, `procedure`, `direct` or `system`."""
     citations: tuple[Citation, ...] = ()
+    phrased_by: str = "rules"
+    """`rules`, or the name of the model that worded it."""
+    fallback: str | None = None
+    """Why a model's version was not used."""
+    problems: tuple[str, ...] = ()
+    """What the verifier found wrong with this very text."""
+    proposals: tuple[str, ...] = ()
+    """IDs of the facts that a model proposed from the message."""
 
 
 class FilterArguments(TypedDict, total=False):
