@@ -5,8 +5,9 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
-from functools import cache
+from functools import lru_cache
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from passdown.errors import Error, InvalidInput, Unavailable
 from passdown.storage.backend import NO_HASH, Backend, Connection
 
 _SMALLEST_PAGE = 512
+_ROWS_AT_ONCE = 25
 _REASONS = {
     sqlite3.SQLITE_BUSY: "another process has kept it locked for too long",
     sqlite3.SQLITE_FULL: "the disk is full",
@@ -100,7 +102,14 @@ class SQLite(Backend):
         return to_json(values)
 
     def insert(self, connection: Connection, table: Table, rows: Sequence[Sequence[Any]]) -> None:
-        connection.executemany(_insert(table), rows)
+        whole = len(rows) - len(rows) % _ROWS_AT_ONCE
+        if whole:
+            # The driver takes several times as long to bind None as a value, and most columns are empty in every row.
+            columns = {at: each for at, each in enumerate(zip(*rows[:whole], strict=True)) if each.count(None) < whole}
+            values = chain.from_iterable(zip(*columns.values(), strict=True))
+            groups = zip(*[values] * (len(columns) * _ROWS_AT_ONCE), strict=True)
+            connection.executemany(_insert(table, tuple(columns), _ROWS_AT_ONCE), groups)
+        connection.executemany(_insert(table), rows[whole:])
 
     def table_names(self, connection: Connection) -> set[str]:
         return {name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
@@ -165,7 +174,9 @@ def _code(error: BaseException) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
-@cache
-def _insert(table: Table) -> str:
-    columns = ", ".join(f'"{name}"' for name in table.columns.keys())  # noqa: SIM118 - not a dict
-    return f"INSERT INTO {table.name} ({columns}) VALUES ({', '.join('?' * len(table.columns))})"
+@lru_cache(maxsize=256)
+def _insert(table: Table, places: tuple[int, ...] = (), rows: int = 1) -> str:
+    names = [f'"{column.name}"' for at, column in enumerate(table.columns) if not places or at in places]
+    return f"INSERT INTO {table.name} ({', '.join(names)}) VALUES " + ", ".join(
+        [f"({', '.join('?' * len(names))})"] * rows
+    )

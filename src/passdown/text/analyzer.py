@@ -5,6 +5,7 @@ import threading
 import zlib
 from collections.abc import Iterator
 from functools import lru_cache
+from string import punctuation
 from typing import NamedTuple
 
 import Stemmer
@@ -28,7 +29,7 @@ _UNIT = re.compile(
 _LETTERS = re.compile(r"[a-z]{3,}|[a-z]{2}(?!\d\d)")  # RF1 is about RF, but the model RH120 has no right-hand side
 _NUMBERED = re.compile(r"[a-z]+[-_]?(\d{1,3})")
 _LONGEST_TERM = 64
-_MEMO_SIZE = 200_000
+_MEMO_SIZE, _LONGEST_MEMO = 200_000, 24
 
 _stemmers = threading.local()  # a Stemmer is not safe to share
 
@@ -120,8 +121,14 @@ class _Memo(dict[str, str]):
     """The terms of each space-delimited chunk. Most chunks of a large text have been seen before."""
 
     def __missing__(self, chunk: str) -> str:
-        found = "".join([f"{term} " for term in _chunk_terms(chunk)])
-        if len(chunk) <= 24:
+        word = chunk.strip(punctuation).lower()
+        if not (chunk.isascii() and word.isalpha() and 1 < len(word) <= _LONGEST_MEMO):
+            found = "".join([f"{term} " for term in _chunk_terms(chunk)])
+        elif word != chunk:
+            found = self[word]
+        else:
+            found = "" if word in ENGLISH else f"{stem(BASE.get(word, word))} "
+        if len(chunk) <= _LONGEST_MEMO:
             if len(self) >= _MEMO_SIZE:
                 self.clear()
             self[chunk] = found
