@@ -2,11 +2,13 @@ import os
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import passdown
+from passdown.models.environment import VARIABLES
 from tests import servers
 
 settings.register_profile(
@@ -38,9 +40,14 @@ def clock():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
-    """Indexes of PostgreSQL stores go to the user's cache, which tests must leave alone."""
+def private_environment(tmp_path_factory):
+    """Tests leave the user's keys alone, and the cache in which PostgreSQL stores keep indexes, but for its models."""
     with pytest.MonkeyPatch.context() as patch:
+        for name in (*VARIABLES, "PASSDOWN_SEMANTIC"):
+            patch.delenv(name, raising=False)
+        patch.setenv("PASSDOWN_ENV_FILE", "")
+        cache = os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")
+        patch.setenv("HF_HOME", os.environ.get("HF_HOME", f"{cache}/huggingface"))
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
 

@@ -13,16 +13,21 @@ if TYPE_CHECKING:
     from passdown.assistant.session import Session
     from passdown.briefing.brief import Brief
     from passdown.context.compiler import Context
+    from passdown.models.client import ChatModel
+    from passdown.models.fake import FakeModel
+    from passdown.skills.skill import Skill
 
 __all__ = [
     "Answer",
     "Brief",
+    "ChatModel",
     "Citation",
     "Conflict",
     "Context",
     "Denied",
     "Error",
     "Fact",
+    "FakeModel",
     "Head",
     "Hit",
     "InvalidInput",
@@ -31,13 +36,21 @@ __all__ = [
     "NotFound",
     "Session",
     "Settings",
+    "Skill",
     "Store",
     "Unavailable",
     "open",
 ]
 
 # Imported when first named, since most programs start faster without them.
-_LATER = {"Brief": "briefing.brief", "Context": "context.compiler", "Session": "assistant.session"}
+_LATER = {
+    "Skill": "skills.skill",
+    "FakeModel": "models.fake",
+    "ChatModel": "models.client",
+    "Brief": "briefing.brief",
+    "Context": "context.compiler",
+    "Session": "assistant.session",
+}
 
 
 def __getattr__(name: str) -> Any:

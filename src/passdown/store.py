@@ -57,6 +57,7 @@ def open(
     `target` is a path, ":memory:" or a postgresql:// URL. `pack` is a name or a folder; the store remembers it, and
     a new store without one gets "general". `clock` returns the time, with a zone. `model` is a chat model and
     `embedder` a source of vectors, in place of those that the environment and the settings name.
+    `model=False` means none, whatever the environment holds.
     """
     checks.text(tenant, "tenant", _MAX_TENANT)
     if not isinstance(settings, Settings | None):
@@ -324,12 +325,15 @@ class Store:
 
     # The whole store
 
-    def erase(self, *, user: str | None = None, ids: str | Memory | Collection[str | Memory] = ()) -> Erasure:
+    def erase(
+        self, *, user: str | None = None, ids: str | Memory | Collection[str | Memory] = (), misses: bool = False
+    ) -> Erasure:
         """Destroy a user's profile, private memories and sessions, or the memories with these IDs or refs.
 
         What derives from them goes too, from the files as well as the tables. It cannot be undone.
+        `misses` erases the log of requests that no skill served.
         """
-        return erasure.erase(self._parts, user, ids)
+        return erasure.erase(self._parts, user, ids, misses=misses)
 
     def health(self) -> Health:
         """The state of the storage, the ledger and the index, and each degraded part with its reason."""

@@ -47,8 +47,11 @@ class Call:
         str | None, _option("--db", f"A file or a postgresql:// URL. Default: $PASSDOWN_DB, or {DEFAULT_DB}.")
     ] = None
     tenant: Annotated[str | None, _option("--tenant", "Default: $PASSDOWN_TENANT, or default.")] = None
-    pack: Annotated[str | None, _option("--pack", "general, fab or a folder. The store remembers it.")] = None
+    pack: Annotated[str | None, _option("--pack", "general, fab, enterprise or a folder. The store remembers it.")] = (
+        None
+    )
     timezone: Annotated[str | None, _option("--timezone", "A new store's zone. Default: the system's.")] = None
+    semantic: Annotated[bool, _option("--semantic", "Also search by meaning. Default: $PASSDOWN_SEMANTIC.")] = False
     as_json: Annotated[bool, _option("--json", "Print only JSON on stdout.")] = False
 
     @property
@@ -63,17 +66,18 @@ class Call:
     def exists(self) -> bool:
         return backends.exists(self.target)
 
-    def open(self, *, create: bool = False, target: str | None = None) -> passdown.Store:
+    def open(self, *, create: bool = False, target: str | None = None, **settings: Any) -> passdown.Store:
         """The chosen store. Only a command that writes creates one, so a mistyped path is not an empty memory."""
         if not (create or target or self.exists):
             raise passdown.NotFound(
                 f"there is no store at {self.target}; create one with `passdown import FILE`, or name yours with --db"
             )
+        semantic = self.semantic or os.environ.get("PASSDOWN_SEMANTIC", "").lower() in ("1", "true", "yes", "on")
         return passdown.open(
             target or self.target,
             tenant=self.tenant if self.tenant is not None else os.environ.get("PASSDOWN_TENANT") or "default",
             pack=self.pack,
-            settings=passdown.Settings(timezone=self.timezone),
+            settings=passdown.Settings(timezone=self.timezone, semantic=semantic, **settings),
             create=create or bool(target) or self.target == ":memory:",
         )
 

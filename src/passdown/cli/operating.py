@@ -29,11 +29,12 @@ def status(call: Call) -> None:
         "Holds": ", ".join(f"{count:,} {name}" for name, count in health.counts.items()),
         "Head": health.head,
         "Index": index
-        and f"generation {index['generation']}, sealed to event {index['sealed_to']:,}, {index['lag']:,} after it"
-        + (f", built {when(health.last_maintenance)}" if health.last_maintenance else ""),
-        "Degraded": "\n           ".join(f"{part}: {reason}" for part, reason in health.degraded.items()) or "nothing",
+        and f"generation {index['generation']}, sealed to event {index['sealed_to']:,}, {index['lag']:,} after it",
+        "Vectors": ", ".join(f"{name} {value}" for name, value in health.vectors.items()),
+        "Maintained": health.last_maintenance and when(health.last_maintenance),
+        "Degraded": "\n            ".join(f"{part}: {reason}" for part, reason in health.degraded.items()) or "nothing",
     }
-    call.show(health, "\n".join(f"{label + ':':<11}{value}" for label, value in lines.items() if value))
+    call.show(health, "\n".join(f"{label + ':':<12}{value}" for label, value in lines.items() if value))
 
 
 @command("verify")
@@ -90,6 +91,17 @@ def backup(call: Call, file: Path) -> None:
         {"file": made.path, "head": str(made.head), "every_tenant": made.every_tenant},
         f"Backed up {held} to {made.path}.\nHead: {made.head}",
     )
+
+
+@command("sync")
+def sync(call: Call) -> None:
+    """Finish indexing and, with --semantic, make the vectors that are missing."""
+    with call.open() as store:
+        store.sync()
+        health = store.health()
+    call.show({"index": health.index, "vectors": health.vectors}, f"Indexed {health.counts['memories']:,} memories.")
+    for part, reason in health.degraded.items():
+        call.note(f"{part}: {reason}")
 
 
 @command("reindex")

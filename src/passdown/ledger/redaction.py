@@ -34,6 +34,8 @@ class Doomed:
     """As they are cited: `subject/attribute`."""
     spared: set[str] = field(default_factory=set)
     """Subjects that differ from the user's ID only in case."""
+    misses: bool = False
+    """Every logged request that nothing served, whoever made it."""
 
 
 def redact(log: Log, doomed: Collection[int], author: str | None) -> tuple[Counter[str], int]:

@@ -40,16 +40,18 @@ class Erasure:
     """Subjects of facts that differ from the user's ID only in case, and so are taken for other users."""
 
 
-def erase(parts: Parts, user: str | None, ids: str | Memory | Collection[str | Memory]) -> Erasure:
+def erase(
+    parts: Parts, user: str | None, ids: str | Memory | Collection[str | Memory], *, misses: bool = False
+) -> Erasure:
     checks.optional_name(user, "user")
     if not isinstance(ids, Memory | Collection):
         raise InvalidInput(f"ids must be a list of IDs or refs, not {type(ids).__name__}")
     named = [ids] if isinstance(ids, str | Memory) else list(ids)
-    if user is None and not named:
+    if user is None and not (named or misses):
         raise InvalidInput("say what to erase: a user, or the IDs of memories")
     erasable: list[Erasable] = [parts.glossary, parts.facts, parts.memories, *stateful.of(parts).values()]
     with parts.database.write():
-        doomed = Doomed(user, {_id_of(parts, name, user) for name in named})
+        doomed = Doomed(user, {_id_of(parts, name, user) for name in named}, misses=misses)
         kinds, authors = redaction.redact(parts.log, {seq for part in erasable for seq in part.erasable(doomed)}, user)
     try:
         _clean_files(parts, parts.settings.wait)
@@ -83,7 +85,9 @@ def _clean_files(parts: Parts, wait: float) -> None:
     erasure = redaction.unfinished(parts.log)
     if erasure or parts.index.is_stale():
         parts.index.purge(wait)  # a deleted document's terms stay readable in its segment
-    if erasure:
+    if not erasure:  # it may have been finished on another machine
+        parts.vectors.forget(wait)
+    else:
         analyzer.forget()
         for part in stateful.of(parts).values():
             part.forget(wait)

@@ -29,6 +29,8 @@ class Health:
     """Its folder, generation, the event it is sealed to, and `lag`: the events that the next read will catch up on."""
     last_maintenance: datetime | None = None
     """When `maintain` last ran, or the index was last built afresh, whichever is later."""
+    vectors: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """With search by meaning: the model, and how many memories wait for a vector."""
 
 
 def check(parts: Parts) -> Health:
@@ -42,7 +44,7 @@ def check(parts: Parts) -> Health:
                 degraded["erasure"] = f"what event {erasure} erased may still be in the files; reopen the store"
             counts = {"events": head.seq, "memories": parts.memories.count(), "facts": parts.facts.count()}
         degraded |= parts.chat.degraded() | parts.one(maintenance.Background).degraded()
-        cycles = maintenance.history(parts, 1)
+        cycles, vectors = maintenance.history(parts, 1), parts.vectors.figures()
         for part in stateful.of(parts).values():
             degraded |= part.degraded()
     except Unavailable as error:
@@ -58,6 +60,7 @@ def check(parts: Parts) -> Health:
         pack=language.pack.name,
         counts=counts,
         index=figures,
+        vectors=vectors,
         last_maintenance=max(
             filter(None, [built and built.astimezone(language.calendar.zone), *(each.at for each in cycles)]),
             default=None,

@@ -21,7 +21,8 @@ _AT_ONCE = 10_000
 
 class Transaction:
     def __init__(self, backend: Backend, connection: Connection, tenant: str, *, writes: bool) -> None:
-        self._backend, self._connection = backend, connection
+        self._backend, self.connection = backend, connection
+        self._connection = connection
         self.tenant, self.writes = tenant, writes
 
     def rows(self, statement: Executable, **values: Any) -> list[Row]:
@@ -61,6 +62,11 @@ class Database:
         self._lease = backends.Lease(target, wait)
         self._current = _Current()
         self.name = self._lease.backend.name
+
+    @property
+    def backend(self) -> Backend:
+        """For the rest of `storage` alone, like `Transaction.connection`."""
+        return self._lease.backend
 
     def read(self) -> AbstractContextManager[Transaction]:
         outer = self._current.transaction
