@@ -4,16 +4,16 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, Unpack
 
 from passdown import checks
-from passdown.assistant import commands, following, recap
+from passdown.assistant import commands
+from passdown.assistant.acting import Acting
 from passdown.assistant.desk import Desk
-from passdown.assistant.question import Question, each_asked, parse
-from passdown.assistant.reply import Reply
-from passdown.assistant.routing import Router
+from passdown.assistant.looking import look_up
+from passdown.assistant.question import each_asked, parse
+from passdown.assistant.reply import Reply, language_of
 from passdown.parts import Parts
 from passdown.records import Answer, FilterArguments
 from passdown.sessions.conversation import Conversation
 from passdown.sessions.turns import Round
-from passdown.text.folding import fold
 
 if TYPE_CHECKING:
     from passdown.context.compiler import Context
@@ -29,9 +29,12 @@ class Session:
     def ask(self, text: str) -> Answer:
         """Answer a message without a model, in its language, and store both."""
         checks.text(text, "question", checks.MAX_QUERY)
+        acting = Acting(self._parts, self._conversation, text)
+        if acted := acting.answer():
+            return acted
         while (answer := self._round(text)) is None:
             pass
-        return answer
+        return acting.reminded(answer)
 
     def _round(self, text: str) -> Answer | None:
         """None if something was erased meanwhile: storing the answer might write it back."""
@@ -39,7 +42,7 @@ class Session:
         conversation, desk = self._conversation, Desk(self._parts, self.user)
         asked = [parse(each, desk.now, desk.vocabulary, desk.lexicon, desk.stored) for each in each_asked(text)]
         question, note = asked[0], conversation.note
-        reply = Reply(desk, self._language(question, note, desk))
+        reply = Reply(desk, language_of(question, note, desk))
         entities, kept = [], None
         if question.intent == "command":
             entities = commands.run(text, conversation.focus, desk, reply)
@@ -47,7 +50,7 @@ class Session:
             reply.source = "direct"
             reply.say(asked[-1].topic)
         else:
-            entities, kept = self._look_up(asked, note, desk, reply)
+            entities, kept = look_up(asked, note, conversation, desk, reply)
         answer = reply.answer()
         with self._parts.database.write():
             if self._parts.log.last_erasure() != erasure:
@@ -60,24 +63,6 @@ class Session:
             if command == "reset":
                 conversation.reset()
         return answer
-
-    def _look_up(
-        self, asked: list[Question], note: following.Note | None, desk: Desk, reply: Reply
-    ) -> tuple[list[str], following.Note | None]:
-        """Answer each question as a follow-up of the one before. Returns what they were about, and the note to keep."""
-        focus, named, kept = self._conversation.focus, list[str](), None
-        for question in asked:
-            if question.intent == "recap":
-                recap.tell(question, self._conversation, reply)
-            elif question.intent != "small_talk":
-                router = Router(question, [*named, *focus.values()], kept or note, desk, reply)
-                with reply.without_repeats():
-                    router.answer()
-                named = [name.name for name in router.question.names] or named
-                if not named and reply.quoted and (asset := desk.asset_of(reply.quoted)):
-                    named = [asset]
-                kept = {**following.note_of(router.question, reply.quoted), "language": reply.language}
-        return named, kept
 
     def add(self, messages: object) -> None:
         """Store new OpenAI-style messages, one or a list, from a chat loop of your own."""
@@ -122,14 +107,5 @@ class Session:
 
     def reset(self) -> None:
         """End the shift: no rounds, summary or focus. What was said can still be recalled."""
+        Acting.abandon(self._parts, self._conversation)
         self._conversation.reset()
-
-    def _language(self, question: Question, note: following.Note | None, desk: Desk) -> str:
-        """The message's; for one that has only names or is a command, the last round's, or else the profile's."""
-        if language := question.language or (note and note.get("language")):
-            return str(language)
-        card = desk.parts.facts.profile(self.user)
-        preferred = next(
-            (fold(str(fact.value)) for name, fact in card.items() if fold(name) in ("language", "语言")), ""
-        )
-        return "zh" if preferred.startswith(("zh", "chinese", "中", "汉", "简")) else "en"
