@@ -11,7 +11,8 @@ from passdown.errors import InvalidInput
 from passdown.procedures import templates
 from passdown.records import plain
 from passdown.skills.arguments import Argument, compiled
-from passdown.skills.skill import texts
+from passdown.skills.routes import Intent
+from passdown.skills.skill import Skill, texts
 
 TYPES = ("text", "entity", "choice", "number", "integer", "boolean", "any")
 MOST = 100
@@ -26,6 +27,9 @@ class Words(NamedTuple):
 
     def say(self, language: str | None) -> str:
         return self.zh if language == "zh" else self.en
+
+
+NO_WORDS = Words()
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +51,8 @@ class Slot:
     profile: str | None = None
     """Failing that, an attribute of the user's profile."""
     default: Any = field(default=None, hash=False)
-    label: Words = Words()
-    ask: Words = Words()
+    label: Words = NO_WORDS
+    ask: Words = NO_WORDS
     cues: tuple[str, ...] = ()
     """Words that introduce its value in a message."""
 
@@ -69,19 +73,22 @@ class Step:
 class Procedure:
     name: str
     description: str
-    title: Words = Words()
+    title: Words = NO_WORDS
     examples: tuple[str, ...] = ()
     patterns: tuple[str, ...] = ()
     permissions: tuple[str, ...] = ()
     slots: Mapping[str, Slot] = field(default_factory=dict, hash=False)
     steps: tuple[Step, ...] = ()
-    done: Words = Words()
+    done: Words = NO_WORDS
     """The reply to a finished run: a template like a step's arguments."""
     version: int = 0
     state: str = "active"
     """Of this version: `active`, `trial` (the B of a split), `standby`, `draft` or `dismissed`."""
     origin: str = "code"
-    """`pack`, `code` or `mined`."""
+    """`pack`, `code` or `mined`; or `skill`, with version 0, for a skill by itself."""
+
+    def intent(self) -> Intent:
+        return Intent(self.name, self.description, self.examples, self.patterns)
 
     def data(self) -> dict[str, Any]:
         """What `Procedures.add` takes to make this procedure."""
@@ -92,9 +99,45 @@ class Procedure:
         return found | {"slots": slots, "steps": [_stated(step) for step in self.steps]}
 
 
+def of_skill(skill: Skill) -> Procedure:
+    """A skill by itself, with a slot for each argument."""
+    slots = {
+        name: Slot(
+            name,
+            "choice"
+            if each.choices
+            else "text"
+            if each.type == "string"
+            else each.type
+            if each.type in TYPES
+            else "any",
+            choices=each.choices,
+            minimum=each.minimum,
+            maximum=each.maximum,
+            pattern=each.pattern,
+            required=each.required,
+            default=each.default,
+            label=Words(name, name),
+        )
+        for name, each in skill.arguments.items()
+    }
+    step = Step(skill.name, skill.name, {name: f"{{{name}}}" for name in slots})
+    return Procedure(
+        skill.name, skill.description, Words(skill.name, skill.name), slots=slots, steps=(step,), origin="skill"
+    )
+
+
+def written(name: str, data: object) -> Procedure:
+    """A procedure that somebody wrote. Only a mined draft may lack steps."""
+    procedure = parse(name, data)
+    if not procedure.steps:
+        raise InvalidInput(f"procedure {name} has no steps")
+    return procedure
+
+
 def parse(name: str, data: object) -> Procedure:
-    with _within(f"procedure {checks.name(name, 'a procedure name')}"):
-        given = _table(json.loads(checks.json_text(plain(data), "it")), Procedure, "name", "version", "state", "origin")
+    with within(f"procedure {checks.name(name, 'a procedure name')}"):
+        given = table(json.loads(checks.json_text(plain(data), "it")), Procedure, "name", "version", "state", "origin")
         slots, steps = given.get("slots", {}), given.get("steps", [])
         if not (isinstance(slots, dict) and isinstance(steps, list) and len(slots) <= MOST and len(steps) <= MOST):
             raise InvalidInput(f"slots must be a table and steps a list, each of at most {MOST}")
@@ -116,8 +159,8 @@ def parse(name: str, data: object) -> Procedure:
 
 
 def slot_of(name: str, spec: object) -> Slot:
-    with _within(f"slot {name}"):
-        given = _table({"type": spec} if isinstance(spec, str) else spec, Slot, "name")
+    with within(f"slot {name}"):
+        given = table({"type": spec} if isinstance(spec, str) else spec, Slot, "name")
         implied = "choice" if "choices" in given else "entity" if "kind" in given else "text"
         if given.keys() & {"minimum", "maximum"}:
             implied = "number"
@@ -137,7 +180,7 @@ def slot_of(name: str, spec: object) -> Slot:
             rule.maximum,
             rule.pattern,
             checks.optional_name(given.get("check"), "check"),
-            _flag(given.get("required", True), "required"),
+            flag(given.get("required", True), "required"),
             checks.optional_name(given.get("focus"), "focus"),
             checks.optional_name(given.get("profile"), "profile"),
             rule.default,
@@ -151,8 +194,8 @@ def _steps(listed: list[Any]) -> tuple[Step, ...]:
     # Lists join when a pack extends another, so a step with an earlier one's explicit name takes its place.
     found: dict[str, Step] = {}
     for number, spec in enumerate(listed, 1):
-        with _within(f"step {number}"):
-            given = _table(spec, Step)
+        with within(f"step {number}"):
+            given = table(spec, Step)
             skill, arguments, when = (
                 checks.name(given.get("skill"), "skill"),
                 given.get("arguments", {}),
@@ -164,7 +207,7 @@ def _steps(listed: list[Any]) -> tuple[Step, ...]:
                 raise InvalidInput(f'when must be one reference, such as "{{urgent}}"; got {when!r:.60}')
             implied = skill if templates.NAME.fullmatch(skill) and skill not in found else f"step{number}"
             name = checks.name(given.get("name", implied), "name")
-            found[name] = Step(name, skill, arguments, when, _flag(given.get("approval", False), "approval"))
+            found[name] = Step(name, skill, arguments, when, flag(given.get("approval", False), "approval"))
     return tuple(found.values())
 
 
@@ -191,7 +234,7 @@ def _check_references(procedure: Procedure) -> None:
     check(procedure.done, "done")
 
 
-def _table(given: object, record: type, *without: str) -> dict[str, Any]:
+def table(given: object, record: type, *without: str) -> dict[str, Any]:
     if not isinstance(given, dict):
         raise InvalidInput(f"it must be a table, not {type(given).__name__}")
     known = [each.name for each in fields(record) if each.name not in without]
@@ -200,7 +243,7 @@ def _table(given: object, record: type, *without: str) -> dict[str, Any]:
 
 def _words(given: object, what: str) -> Words:
     if given is None:
-        return Words()
+        return NO_WORDS
     if isinstance(given, dict) and given.keys() <= {"en", "zh"}:
         given = [given[language] for language in ("en", "zh") if language in given]
     listed = [given] if isinstance(given, str) else given
@@ -209,7 +252,7 @@ def _words(given: object, what: str) -> Words:
     return Words(*(checks.text(listed[at], what, checks.MAX_QUERY) for at in (0, -1)))
 
 
-def _flag(value: object, what: str) -> bool:
+def flag(value: object, what: str) -> bool:
     if not isinstance(value, bool):
         raise InvalidInput(f"{what} must be true or false; got {value!r:.60}")
     return value
@@ -228,7 +271,7 @@ def _stated(record: Any, *without: str) -> dict[str, Any]:
 
 
 @contextmanager
-def _within(place: str) -> Iterator[None]:
+def within(place: str) -> Iterator[None]:
     try:
         yield
     except InvalidInput as error:

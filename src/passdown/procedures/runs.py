@@ -40,7 +40,7 @@ class StepRun:
     """`done`, `skipped` or `failed`. A write may be `undone`, or `stuck` if that failed, or `settled` by a person.
 
     One with outside effects passes through `intended`, `ran` and `undoing`, and is `in_doubt` if nobody can tell
-    whether it took effect.
+    whether it took effect, or `unrun` if it is known not to have.
     """
     effect: str = "read"
     arguments: Mapping[str, Any] = field(default_factory=dict, hash=False)
@@ -84,6 +84,8 @@ class Run:
     `expired`, `cancelled` or `in_doubt`."""
     error: str | None = None
     """That cause in the words of the check or the skill."""
+    stalled: str | None = None
+    """Why the call that returned this had to leave it `running` or `undoing`. `resume` or `maintain` goes on."""
 
     @property
     def approval(self) -> Approval | None:
