@@ -89,7 +89,8 @@ class Memory:
     """Its place in its thread, from 0."""
     speaker: str | None = None
     origin: str = "user"
-    importance: float | None = None
+    importance: float = field(default=0.5, compare=False)
+    """From 0 to 1: the writer's own, else the rules' score, which `maintain` refines by what was said before."""
     meta: Mapping[str, Any] = field(default_factory=dict, hash=False)
     version: int = 1
     state: str = "active"
@@ -101,6 +102,20 @@ class Memory:
     derived_from: tuple[str, ...] = ()
     """IDs of the memories that it quotes, and marks for the facts. Erasing one of them erases this too."""
     location: Location | None = None
+
+
+def _scored_when_read(slot: Any) -> property:
+    """Scoring costs more than writing, and few callers look: the slot may hold the scorer until one does."""
+
+    def read(memory: Memory) -> Any:
+        if callable(value := slot.__get__(memory)):
+            slot.__set__(memory, value := value(memory))
+        return value
+
+    return property(read, slot.__set__)
+
+
+Memory.importance = _scored_when_read(Memory.importance)  # type: ignore[misc, assignment]
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,8 @@ from passdown.ledger.log import Log
 from passdown.ledger.redaction import Doomed
 from passdown.memories import drafts
 from passdown.memories.drafts import Body, Draft
-from passdown.memories.states import EVERYTHING, IS_CURRENT, Viewpoint
+from passdown.memories.rows import body_of
+from passdown.memories.states import EVERYTHING, IS_CURRENT, WHOLE, Viewpoint
 from passdown.memories.writing import BY_IMPORT, Batch, Version, says_the_same
 from passdown.records import Memory, When
 from passdown.storage.database import Row, among, mine
@@ -26,12 +27,12 @@ from passdown.text.folding import key
 from passdown.text.times import EARLIEST, LATEST
 
 _CHUNK = 5000
-_ALL = select(memories).where(mine(memories))
-_BY_IDS = _ALL.where(among(memories.c.id))
-_BY_REF = _ALL.where(memories.c.ref == bindparam("ref"))
+_BY_IDS = WHOLE.where(among(memories.c.id))
+_BY_SEQS = WHOLE.where(among(memories.c.seq))
+_BY_REF = WHOLE.where(memories.c.ref == bindparam("ref"))
 _BETWEEN = select(memories.c.id).where(mine(memories), memories.c.seq.between(bindparam("first"), bindparam("last")))
 _OF_THREAD = (
-    _ALL.where(
+    WHOLE.where(
         memories.c.thread == bindparam("thread"),
         memories.c.position < bindparam("before"),
         memories.c.owner.is_(None) | (memories.c.owner == bindparam("user")),
@@ -85,32 +86,43 @@ class Memories:
                 batch = Batch(transaction, head.seq, now)
                 results += batch.write(checked[start : start + _CHUNK])
                 head = self._log.append(batch.changes, after=head, recorded=now)
-            view = Viewpoint(self._database, calendar, now)
-            return [Written(view.memory_from(v.body, v.recorded, v.author), outcome) for v, outcome in results]
+            view = Viewpoint(self._database, language, now)
+            unchanged = [version.seq for version, outcome in results if outcome == "unchanged"]
+            known = {row.seq: row for row in transaction.among(_BY_SEQS, unchanged)}
+            return [
+                Written(view.memory_from(each.body, each.recorded, each.author, known.get(each.seq)), outcome)
+                for each, outcome in results
+            ]
 
     def get(self, target: Target, *, known_at: When | None = None) -> Memory:
         with self._database.read():
-            calendar = self._glossary.current().calendar
-            known = LATEST if known_at is None else calendar.end(known_at, "known_at")
+            language = self._glossary.current()
+            known = LATEST if known_at is None else language.calendar.end(known_at, "known_at")
             rows = [row for row in self._find(target) if row.recorded <= known]
             if not rows:
                 raise NotFound(f"{_name(target)} had not been recorded by {known_at}")
-            return Viewpoint(self._database, calendar, calendar.tick(), known).memory(rows[-1])
+            return Viewpoint(self._database, language, language.calendar.tick(), known).memory(rows[-1])
+
+    def many(self, ids: Collection[str]) -> dict[str, Memory]:
+        """The current version of each of these that exists, whoever it is private to."""
+        with self._database.read():
+            view = self._viewpoint()
+            return {rows[-1].id: view.memory(rows[-1]) for rows in self._histories(ids)}
 
     def versions(self, target: Target) -> list[Memory]:
         """Every version, oldest first. All but the last are retired."""
         with self._database.read():
-            calendar = self._glossary.current().calendar
-            view = Viewpoint(self._database, calendar, calendar.tick())
-            *earlier, last = {row.version: Version.of(row) for row in self._find(target)}.values()
-            found = [old._replace(body=old.body | {"retired_at": EARLIEST}) for old in earlier]
-            return [view.memory_from(each.body, each.recorded, each.author) for each in [*found, last]]
+            view = self._viewpoint()
+            *earlier, last = {row.version: row for row in self._find(target)}.values()
+            found = [
+                view.memory_from(body_of(old) | {"retired_at": EARLIEST}, old.recorded, old.author) for old in earlier
+            ]
+            return [*found, view.memory(last)]
 
     def thread(self, thread: str, *, user: str | None, last: int, before: int = EVERYTHING) -> list[Memory]:
         """The last memories of a thread before a position, oldest first, in whatever state."""
         with self._database.read() as transaction:
-            calendar = self._glossary.current().calendar
-            view = Viewpoint(self._database, calendar, calendar.tick())
+            view = self._viewpoint()
             rows = transaction.rows(
                 _OF_THREAD, thread=thread, user=user, before=before, most=last, known_at=LATEST, upto=EVERYTHING
             )
@@ -185,6 +197,10 @@ class Memories:
                 doomed.memories |= found
                 waiting += found
             return [row.seq for row in transaction.among(_EVENTS, doomed.memories)]
+
+    def _viewpoint(self) -> Viewpoint:
+        language = self._glossary.current()
+        return Viewpoint(self._database, language, language.calendar.tick())
 
     @contextmanager
     def _revising(self) -> Iterator[Batch]:

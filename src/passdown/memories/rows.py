@@ -1,6 +1,7 @@
 """A row of the memories table as a record, or as the body of its next event."""
 
 import json
+from typing import Any
 
 from passdown.memories.drafts import Body
 from passdown.records import Location, Memory
@@ -13,7 +14,7 @@ _JSON = frozenset(column.name for column in memories.columns if "json" in column
 
 
 def body_of(row: Row) -> Body:
-    body = {name: value for name, value in zip(_COLUMNS, row[4:], strict=True) if value is not None}
+    body = {name: value for name, value in zip(_COLUMNS, row[4:], strict=False) if value is not None}
     for name in _JSON.intersection(body):
         body[name] = json.loads(body[name])
     return body
@@ -24,7 +25,8 @@ def number_of(memory_id: str) -> int:
     return int(memory_id[1:9], 16)
 
 
-def memory(body: Body, recorded: int, author: str | None, state: str, calendar: Calendar) -> Memory:
+def memory(body: Body, recorded: int, author: str | None, state: str, importance: Any, calendar: Calendar) -> Memory:
+    """`importance` is a number, or what scores the memory when that is first read."""
     get = body.get
     return Memory(
         id=body["id"],
@@ -42,7 +44,7 @@ def memory(body: Body, recorded: int, author: str | None, state: str, calendar: 
         position=get("position"),
         speaker=get("speaker"),
         origin=body["origin"],
-        importance=get("importance"),
+        importance=get("importance", importance),
         meta=get("meta", {}),
         version=body["version"],
         state=state,

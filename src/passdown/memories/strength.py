@@ -120,8 +120,8 @@ class Signs(NamedTuple):
     uses: int = 0
     doubts: int = 0
     """How often it has not helped since it last did."""
-    recurrence: int = 0
-    """How many other memories told of the same thing."""
+    recurrence: float = 0.0
+    """How many other memories told of the same thing. One that is only alike counts in part."""
     covered: float = 0.0
     """From 0 to 1: how far another memory stands in for it."""
 
