@@ -18,6 +18,8 @@ from passdown.text.times import EARLIEST, LATEST
 
 BY_IMPORT = "import"
 """In `retired_by`: an undo or a removed section retired it, so writing it again brings it back."""
+SUPERSEDED = "superseded"
+"""In `retired_by`: a later statement about the same thing retired it."""
 
 _CURRENT = select(memories).where(mine(memories), IS_CURRENT)
 _BY_REF = _CURRENT.where(among(memories.c.ref), memories.c.scope == bindparam("scope"))
@@ -104,9 +106,10 @@ class Batch:
 
     def _returns_to(self, draft: Draft, twin: Version) -> bool:
         """Whether a claim goes back to what it said earlier today: A, then B, then A again is A."""
-        claim = draft.body.get("claim")
-        if claim is None or draft.timed or "ref" in draft.body:
+        if draft.timed or "ref" in draft.body:
             return False
+        if (claim := draft.body.get("claim")) is None:
+            return twin.body.get("retired_by") == SUPERSEDED
         if claim not in self._holders:
             self._holders[claim] = states.holder(self._transaction, claim, self._now)
         return self._holders[claim] != str(twin.body["id"])

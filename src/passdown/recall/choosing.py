@@ -99,7 +99,7 @@ def by_recency(reading: Reading, query: Query, k: int, by: str) -> Chosen:
 def literally(reading: Reading, text: str, k: int, by: str) -> Chosen:
     wanted, recent = fold(text).strip(), reading.view.newest(reading.sieve, _LITERAL_SCAN)
     found = [
-        Ranked(traits, parts=(1.0, 0.0, 0.0, 0.0))
+        Ranked(traits).plus("lexical", 1.0)
         for traits, memory in zip(recent, reading.memories(recent), strict=True)
         if memory and analyzer.holds_literally(fold(memory.text), wanted)
     ]
@@ -150,7 +150,7 @@ def _second_hop(reading: Reading, query: Query, vocabulary: Vocabulary, first: C
     found = take(reading, newest(reading, [links]), k + len(first), by) if links else []
     least = min((sum(ranked.parts) + ranked.named for _, ranked in first), default=0.0)
     return [
-        (memory, ranked._replace(parts=(0.0, 0.0, min(least, 1.0) / 2, 0.0)))
+        (memory, ranked.plus("hop", min(least, 1.0) / 2))
         for memory, ranked in found
         if not any(vocabulary.kind_of(name) in asked - {None} for name in memory.about)
     ]

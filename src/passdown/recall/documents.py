@@ -15,11 +15,13 @@ from passdown.text.analyzer import joined_terms
 from passdown.text.folding import key
 from passdown.text.times import LATEST
 
-VERSION = 5
+VERSION = 6
 """Raised whenever a document changes shape, so that existing indexes are rebuilt."""
 
 # A tag starts with "#", which no word does.
 EVERY, PRIVATE, HEARSAY, RETIRED, PINNED = "#*", "#?private", "#?hearsay", "#?retired", "#?pinned"
+THREADED, DIGEST = "#?threaded", "#?digest"
+"""A digest is a summary or an insight that names its sources."""
 ENTITY, REF, USER, KIND, SOURCE, THREAD, AUTHOR, CLAIM, META = "#e", "#r", "#u", "#k", "#s", "#t", "#a", "#c", "#m"
 ORIGIN, PASSAGE, SPEAKER = "#o", "#p", "#v"
 
@@ -29,13 +31,15 @@ POSITION_BITS, PASSAGE_BITS = 21, 5
 IS_HEARSAY, ASKS, TELLS_WHEN = 1, 2, 4
 FLAG_BITS, SPEAKER_BITS = 8, 24
 
+DIGESTS = ("summary", "insight")
+
 _TIME_WORDS = """yesterday today tonight tomorrow ago last next recently week weekend month year monday tuesday
     wednesday thursday friday saturday sunday 今天 昨天 前天 明天 上周 下周 周末 个月 去年 今年 最近"""
 _TIME_TERMS = frozenset(term for term in joined_terms(_TIME_WORDS).split() if len(term) > 1)
 _LONGEST_META = 100
 _NAMES_AS_WORDS = 20
 _READ = """seq recorded author id replaces text at about ref source claim kind owner thread position speaker meta
-    hearsay retired_at pinned origin"""
+    hearsay retired_at pinned origin derived_from"""
 SOURCE_ROWS = select(*(memories.c[name] for name in _READ.split())).where(mine(memories))
 
 
@@ -90,7 +94,7 @@ def meta_tag(name: str, value: Any) -> str | None:
 def document(row: Row) -> Document:
     """From a row of `SOURCE_ROWS`."""
     seq, recorded, author, memory_id, replaces, text, at, about, ref, source, claim, kind, owner, *rest = row
-    thread, position, speaker, meta, hearsay, retired_at, pinned, origin = rest
+    thread, position, speaker, meta, hearsay, retired_at, pinned, origin, derived_from = rest
     words, tags, place, shape = joined_terms(text), [EVERY, KIND + kind, ORIGIN + origin], 0, 0
     if about:
         names = json.loads(about)
@@ -104,7 +108,7 @@ def document(row: Row) -> Document:
         tags.append(SOURCE + source)
     if thread:
         place = code(thread, 63 - POSITION_BITS) << POSITION_BITS | position % (1 << POSITION_BITS)
-        tags += [THREAD + thread, passage_tag(place)]
+        tags += [THREADED, THREAD + thread, passage_tag(place)]
         shape |= _turn_flags(text, words)
     if speaker:
         tags.append(SPEAKER + key(speaker))
@@ -116,6 +120,8 @@ def document(row: Row) -> Document:
     if hearsay:
         tags.append(HEARSAY)
         shape |= IS_HEARSAY
+    if derived_from and kind in DIGESTS:
+        tags.append(DIGEST)
     if pinned:
         tags.append(PINNED)
     if retired_at is not None:

@@ -62,6 +62,18 @@ class Index:
             self._touch()
             yield view
 
+    @contextmanager
+    def snapshot(self) -> Iterator[View]:
+        """`view`, inside a read of the database. When nothing was written since the last, that is the only one."""
+        with self._lock:
+            with self._log.database.read():
+                if (view := self._view) and self._follow(view):
+                    self._touch()
+                    yield view
+                    return
+            with self.view() as view, self._log.database.read():
+                yield view
+
     def sync(self) -> None:
         with self.view():
             pass

@@ -1,7 +1,7 @@
 """A query's text as clauses to score and needs to meet. Nothing in it is ever syntax."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 
 from passdown.glossary import Language
@@ -65,6 +65,19 @@ class Query:
         return not (self._concepts or self.entities or self.refs)
 
     @property
+    def known(self) -> float:
+        """The share of its words that any memory has."""
+        found = [
+            any(map(self._view.frequency, (*each.forms, *self._slips.get(each.forms, ())))) for each in self._concepts
+        ]
+        return sum(found) / len(found) if found else 0.0
+
+    @property
+    def only_names(self) -> bool:
+        """Whether it holds nothing but IDs and numbers, which have no meaning to go by."""
+        return all(each.kind == "code" and each.written[-1].isdigit() for each in self._concepts)
+
+    @property
     def entity_needs(self) -> tuple[Need, ...]:
         return tuple(tuple(form for form, _ in clause.forms) for clause in self.entities.values())
 
@@ -105,8 +118,9 @@ class Query:
     def _word_clauses(self, folded: str) -> Iterator[Clause]:
         inside: dict[int, Concept] = {}
         for concept in self._concepts:
-            forms = dict.fromkeys(self._slips.get(concept.forms, ()), WORDS.typo)
-            forms |= dict.fromkeys(concept.forms, WORDS.synonym) | {concept.forms[0]: 1.0}
+            forms = dict.fromkeys(concept.forms, WORDS.synonym) | {concept.forms[0]: 1.0}
+            slips = [form for form in self._slips.get(concept.forms, ()) if form not in forms]
+            forms |= dict.fromkeys(slips, WORDS.typo)
             if not concept.written.isascii():
                 inside.update(dict.fromkeys(range(concept.start, concept.end), concept))
             if concept.kind == "char":
@@ -118,9 +132,8 @@ class Query:
                     yield Clause(((ref, 2 * self._view.idf(frequency)),), flat=True)
             else:
                 voice = any(concept.written in (name, f"{name}'s", *name.split()) for name in self.speakers)
-                yield from self._clause(
-                    forms, WORDS.speaker if voice else WORDS.framing if concept.name in FRAMING else 1
-                )
+                weight = WORDS.speaker if voice else WORDS.framing if concept.name in FRAMING else 1
+                yield from self._clause(forms, weight, slips)
         for run in _CHINESE.finditer(folded) if inside else ():
             for at in range(run.start(), run.end() - 1):
                 left, right = inside.get(at), inside.get(at + 1)
@@ -129,11 +142,12 @@ class Query:
                 elif (left or right) and not (left and left is right and left.end - left.start == 2):
                     yield from self._clause({(folded[at : at + 2],): 1.0}, WORDS.edge_pair)
 
-    def _clause(self, forms: dict[Form, float], weight: float) -> Iterator[Clause]:
+    def _clause(self, forms: dict[Form, float], weight: float, slips: Sequence[Form] = ()) -> Iterator[Clause]:
         """All the forms share one idf: a rare spelling of a common word is no better a match."""
         if found := {form: frequency for form in forms if (frequency := self._view.frequency(form))}:
             weight *= self._view.idf(sum(found.values()))
-            yield Clause(tuple((form, weight * forms[form] / len(form)) for form in found))
+            weighted = tuple([(form, weight * forms[form] / len(form)) for form in found])
+            yield Clause(weighted, added=len(found.keys() & slips))
 
 
 def ref_form(ref: str) -> Form:

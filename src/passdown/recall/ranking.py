@@ -42,7 +42,8 @@ def rank(view: View, query: Query, sieve: Sieve, wanted: int, most: int) -> tupl
 
 def gather(view: View, query: Query, sieve: Sieve, wanted: int) -> tuple[list[Scored], bool]:
     """The candidates that their own words bring in, and whether there are no others."""
-    limit = 2 * wanted + 20
+    # Only in threads, or with a date or a speaker, can a candidate rise far above where its words put it.
+    limit = 2 * wanted + (20 if query.periods or query.speakers or view.frequency((documents.THREADED,)) else 2)
     found = view.best(query.clauses, sieve, limit)
     # Among equals the newest comes first, so a tie that runs past the limit has to be seen whole.
     while len(found) == limit < _MOST_TIES and _is_tied(found, wanted):
@@ -51,7 +52,11 @@ def gather(view: View, query: Query, sieve: Sieve, wanted: int) -> tuple[list[Sc
     if len(found) < limit:
         return found, True
     # What was said at the time, or by the person, that the query names may rank low by its words alone.
-    narrower = [within(sieve, "at", first, last + signals.TOLD_WITHIN) for first, last in query.periods[:_MOST_PERIODS]]
+    narrower = [
+        within(sieve, "at", first, last + signals.TOLD_WITHIN)
+        for first, last in query.periods[:_MOST_PERIODS]
+        if sum(first <= traits.at <= last + signals.TOLD_WITHIN for _, traits in found) < wanted
+    ]
     if len(query.speakers) == 1:
         narrower.append(needing(sieve, [((documents.SPEAKER + query.speakers[0],),)]))
     if sum(traits.shape & documents.IS_HEARSAY for _, traits in found) > limit - wanted:  # echoes crowd nothing out

@@ -115,7 +115,7 @@ class Recall:
 
     @contextmanager
     def _reading(self, given: FilterArguments) -> Iterator[tuple[Reading, Language]]:
-        with self._index.view() as view:
+        with self._index.snapshot() as view:
             language = self._glossary.current(view.head)
             yield Reading(self._database, language.calendar, view, filters.read(given, language)), language
 

@@ -1,7 +1,7 @@
 """The bulk of the documents, in a tantivy index that is fed our own terms."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from passdown.recall import documents
 from passdown.recall.documents import EVERY, PRIVATE, RETIRED, USER, Document, Traits
 from passdown.recall.search import Clause, Need, Scored, Sieve, idf
 from passdown.text import analyzer, typos
+from passdown.text.times import EARLIEST, LATEST
 from passdown.text.vocabulary import Form
 
 LAYOUT = f"{documents.VERSION}.{analyzer.VERSION}"
@@ -46,6 +47,9 @@ class Checkpoint(NamedTuple):
     documents: int = 0
     length: int = 0
     layout: str = LAYOUT
+    earliest: int = LATEST
+    latest: int = EARLIEST
+    """No document's `at` is outside these."""
 
 
 def create(folder: Path | None) -> tantivy.Index:
@@ -63,7 +67,7 @@ def _manual(index: tantivy.Index) -> tantivy.Index:
 
 def extend(index: tantivy.Index, start: Checkpoint, added: Iterable[Document], head: Head, erasure: int) -> "Sealed":
     """Add documents and commit. The writer is closed again: each open one costs threads and memory."""
-    count, length = start.documents, start.length
+    count, length, earliest, latest = start.documents, start.length, start.earliest, start.latest
     writer = index.writer(_WRITER_BYTES, 1)
     try:
         for document in added:
@@ -72,9 +76,11 @@ def extend(index: tantivy.Index, start: Checkpoint, added: Iterable[Document], h
             # No term has a quote, a backslash or a control character.
             writer.add_json(_JSON % (*document.traits, document.words, to_json(document.tags), *document[3:5]))
             count, length = count + 1, length + document.traits.length
+            if not earliest <= (at := document.traits.at) <= latest:
+                earliest, latest = min(earliest, at), max(latest, at)
         writer.delete_documents_by_term("tags", _CHECKPOINT)
         marker = tantivy.Document(tags=_CHECKPOINT)
-        marker.add_bytes("checkpoint", to_json([str(head), erasure, count, length, LAYOUT]).encode())
+        marker.add_bytes("checkpoint", to_json([str(head), erasure, count, length, LAYOUT, earliest, latest]).encode())
         writer.add_document(marker)
         writer.commit()
     finally:
@@ -94,6 +100,7 @@ class Sealed:
             lambda start: frozenset(dict(searcher.terms_with_prefix(_field(start), start)))
         )
         """The terms that start so."""
+        self._weighted = lru_cache(4096)(partial(_weighted, self.frequency))
         self.slips = lru_cache(4096)(lambda word: words(word[0]) & typos.slips(word))
         found = searcher.search(_term(_CHECKPOINT), 1).hits
         if not found:
@@ -105,7 +112,11 @@ class Sealed:
         return self.frequency(EVERY)
 
     def best(self, clauses: list[Clause], sieve: Sieve, limit: int, average_length: float) -> list[Scored]:
-        scoring = [(Occur.Should, query) for clause in clauses if (query := self._scoring(clause)) is not None]
+        first, last = sieve.ranges.get("at", (EARLIEST, LATEST))
+        if first > self.checkpoint.latest or last < self.checkpoint.earliest:
+            return []
+        summands = (each for clause in clauses for each in clause.summands())
+        scoring = [(Occur.Should, query) for clause in summands if (query := self._scoring(clause)) is not None]
         if not (scoring or sieve.unmatched):
             return []
         query, conditions = Query.boolean_query(scoring), self._conditions(sieve)
@@ -151,16 +162,14 @@ class Sealed:
         ]
         return Query.disjunction_max_query(forms) if len(forms) > 1 else next(iter(forms), None)
 
-    def _weighted(self, form: Form, weight: float) -> Query:
-        # tantivy multiplies by its own idf, which knows nothing of the tail or of synonyms: divide that out.
-        size = self.size() + self.frequency(_CHECKPOINT)
-        terms = [Query.boost_query(_term(term), weight / idf(self.frequency(term), size)) for term in form]
-        return terms[0] if len(terms) == 1 else Query.boolean_query([(Occur.Must, term) for term in terms])
-
     def _conditions(self, sieve: Sieve) -> list[tuple[Occur, Query]]:
         """Only those that can exclude something: a query without conditions skips most of its postings."""
         musts = [self._need(need) for need in sieve.needs if not (need and self._always(need))]
-        musts += [_range(name, *bounds) for name, bounds in sieve.ranges.items()]
+        for name, (low, high) in sieve.ranges.items():
+            if name != "at" or low > self.checkpoint.earliest or high < self.checkpoint.latest:
+                musts.append(_range(name, low, high))
+        if sieve.numbers is not None:
+            musts.append(Query.term_set_query(SCHEMA, "number", list(sieve.numbers)))
         nots = [_term(tag) for tag in sieve.without if self.frequency(tag)]
         if self.frequency(PRIVATE):
             nots.append(_term(PRIVATE).and_must_not_match(_term(USER + sieve.user)) if sieve.user else _term(PRIVATE))
@@ -176,6 +185,13 @@ class Sealed:
     def _need(self, need: Need) -> Query:
         forms = [(Occur.Should, _all(form)) for form in need]
         return Query.boolean_query(forms) if forms else Query.empty_query()
+
+
+def _weighted(frequency: Callable[[str], int], form: Form, weight: float) -> Query:
+    # tantivy multiplies by its own idf, which knows nothing of the tail or of synonyms: divide that out.
+    size = frequency(EVERY) + frequency(_CHECKPOINT)
+    terms = [Query.boost_query(_term(term), weight / idf(frequency(term), size)) for term in form]
+    return terms[0] if len(terms) == 1 else Query.boolean_query([(Occur.Must, term) for term in terms])
 
 
 def _field(term: str) -> str:

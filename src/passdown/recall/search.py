@@ -13,7 +13,7 @@ Need = tuple[Form, ...]
 
 Scored = tuple[float, Traits]
 
-PARTS = ("lexical", "entity", "hop", "time")
+PARTS = ("lexical", "vector", "entity", "hop", "time")
 """Of a hit's `why`."""
 
 # tantivy's constants, which the tail has to share.
@@ -26,6 +26,14 @@ class Clause(NamedTuple):
     forms: tuple[tuple[Form, float], ...]
     flat: bool = False
     """Score a form's weight once, whatever the frequency and the length."""
+    added: int = 0
+    """How many of the last forms add to the score instead. tantivy can skip postings only in a plain sum."""
+
+    def summands(self) -> "list[Clause]":
+        if not self.added:
+            return [self]
+        cut = len(self.forms) - self.added
+        return [Clause(self.forms[:cut]), *(Clause((form,)) for form in self.forms[cut:])]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +49,8 @@ class Sieve:
     """Leave out what had been retired by then."""
     holders: Mapping[str, int] = field(default_factory=dict)
     """Of the documents with one of these claim tags, only the one with this number counts."""
+    numbers: Collection[int] | None = None
+    """Only these memories count."""
     unmatched: bool = False
     """Whether a document that passes counts even if no clause matches it."""
 
@@ -51,6 +61,10 @@ class Ranked(NamedTuple):
     """The index's score for entities and refs."""
     parts: tuple[float, ...] = (0.0,) * len(PARTS)
     """The rest of the score, by `PARTS`."""
+
+    def plus(self, part: str, amount: float) -> "Ranked":
+        at = PARTS.index(part)
+        return self._replace(parts=(*self.parts[:at], round(self.parts[at] + amount, 4), *self.parts[at + 1 :]))
 
 
 class Part(Protocol):

@@ -49,7 +49,7 @@ class Tail:
 
     def best(self, clauses: list[Clause], sieve: Sieve, limit: int, average_length: float) -> list[Scored]:
         scores: dict[int, float] = defaultdict(float)
-        for clause in clauses:
+        for clause in (each for whole in clauses for each in whole.summands()):
             best: dict[int, float] = {}
             for form, weight in clause.forms:
                 for number in self._having(form):
@@ -81,7 +81,7 @@ class Tail:
         return sum((K1 + 1) * (count := self._postings[term][number]) / (count + norm) for term in form)
 
     def _passing(self, numbers: Collection[int], sieve: Sieve) -> Iterable[Traits]:
-        left = set(numbers)
+        left = set(numbers) if sieve.numbers is None else set(numbers).intersection(sieve.numbers)
         for need in sieve.needs:
             left &= {number for form in need for number in self._having(form)}
         for tag in sieve.without:

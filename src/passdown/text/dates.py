@@ -55,6 +55,7 @@ _HINT = re.compile(
     r"|day|week|month|year|quarter|hour|night|morning|afternoon|evening"
     r"|\b(?:q[1-4]|ytd|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 )
+_DIGIT = re.compile(r"\d")
 _MEASURE = re.compile(
     r" ?(?:(?:rpm|psi|[km]?pa|m?bar|m?torr|s?ccm|slm|[km]?[wva]|[kmg]?hz|[nuμµmck]?m|k?g|m?l|m?s|secs?|mins?|h|hrs?"
     r"|hours?|c|k|å|nm|ppm|lbs?|tons?|tonnes?|lit(?:re|er)s?|volts?|watts?|amps?|degrees?|dollars?|usd|wafers?|units?"
@@ -83,7 +84,8 @@ def named(text: str, now: datetime) -> list[Named]:
     """The dates in a lower-case text, in order. Where two overlap, the earlier and then the longer counts."""
     if not _HINT.search(text):
         return []
-    matches = [(match, read) for pattern, read in _FORMS for match in re.finditer(pattern, text)]
+    forms = _NUMERIC * bool(_DIGIT.search(text)) + _WORDED + _CHINESE * (not text.isascii())
+    matches = [(match, read) for pattern, read in forms for match in re.finditer(pattern, text)]
     found: list[Named] = []
     floor = 0
     for match, read in sorted(matches, key=lambda each: (each[0].start(), -each[0].end())):
@@ -249,54 +251,62 @@ def _form(pattern: str) -> str:
 
 
 # Kept as strings, which `re` compiles when a text first has a hint of a date: most queries have none.
-_FORMS: list[tuple[str, Callable[[dict[str, str], datetime], Bounds]]] = [
-    (_form(pattern), read)
-    for pattern, read in [
-        (r"{<}(?P<year>{YEAR})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:[t ]\d\d:\d\d(?::\d\d)?)?{>}", _on_calendar),
-        (r"{<}(?P<year>{YEAR})[-/](?P<month>\d\d){>}", _on_calendar),
-        (r"{<}(?P<month>\d\d?)/(?P<year>{YEAR}){>}", _on_calendar),
-        (r"{<}(?P<one>\d\d?)[-/.](?P<other>\d\d?)[-/.](?P<year>{YEAR}){>}", _numeric),
-        (r"{<}(?P<year>{YEAR})(?:{>}|(?=-{YEAR}{>}))", _on_calendar),
-        (r"(?<=(?<![\w-])\d{4}-)(?<=(?:19|20)\d\d-)(?P<year>{YEAR}){>}", _on_calendar),
-        (r"(?:(?<![\w'])'|(?:(?<=\bin )|(?<=\bsince )|(?<=\b0\d and ))(?=0))(?P<short>\d\d){>}", _short_year),
-        (r"{<}(?:{DAY}-)?{MONTH}-(?P<year>{YEAR}){>}", _on_calendar),
-        (r"{<}{DAY} (?:of )?{MONTH}{OF}{>}", _on_calendar),
-        (r"{<}{MONTH}\.? {DAY}{OF}{>}", _on_calendar),
-        (r"{<}(?:(?P<which>last|this|next) )?{MONTH}{OF}{>}", _on_calendar),
-        (r"{<}q(?P<quarter>[1-4]){OF}{>}", _on_calendar),
-        (r"{<}(?P<year>{YEAR})[- ]?q(?P<quarter>[1-4]){>}", _on_calendar),
-        (r"{<}(?P<quarter>first|second|third|fourth|[1-4])(?:st|nd|rd|th)? quarter{OF}{>}", _on_calendar),
-        (r"{<}(?P<half>first|second) half(?= of (?:\d|last|this)){OF}{>}", _on_calendar),
-        (
-            r"{<}(?:the )?(?P<edge>first|last|final) (?:{COUNT} )?(?P<unit>month|quarter|half)s?"
-            r"(?= of (?:{YEAR}|(?:last|this) year)){OF}{>}",
-            _end_of_year,
-        ),
-        (r"{NIAN}的? ?(?P<edge>[前头]|最?后)(?P<count>\d\d?|[一两三四五六七八九十])个?(?P<unit>月|季度)", _end_of_year),
-        (r"{<}(?P<part>early|mid|late)(?:dle of |[- ])(?:(?P<year>{YEAR})|(?P<step>last|this) year){>}", _part_of_year),
-        (r"{<}(?P<step>today|tonight|(?:day before )?yesterday|tomorrow)(?:'s)?{>}", _stepped),
-        (r"{<}this (?:morning|afternoon|evening){>}", _stepped),
-        (r"{<}(?:last night|overnight){>}|昨晚|昨夜", _night),
-        (r"{<}(?P<step>this|current|last|previous|next) (?P<unit>week|month|quarter|year)(?:'s)?{>}", _stepped),
-        (r"{<}(?P<unit>week|month|year)[- ]to[- ]date{>}", _stepped),
-        (r"{<}(?:the )?(?:last|past|previous) {COUNT} {UNIT}s?{>}", _rolling),
-        (r"{<}(?:the last|(?:the )?past) {UNIT}{>}(?! of)", _rolling),
-        (r"{<}{COUNT} {UNIT}s? ago{>}", _ago),
-        (r"{<}(?:(?P<step>last|this|next) )?(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day){>}", _weekday),
-        (r"{NIAN}度?", _on_calendar),
-        (
-            r"(?:{NIAN}的? ?)?(?<![\d一二三四五六七八九十])(?P<month>\d\d?|十[一二]?|[一二三四五六七八九]) ?月份?"
-            r"(?: ?(?P<day>\d\d?|[一二三四五六七八九十]{1,3}) ?[日号](?![泵机炉线]))?",
-            _on_calendar,
-        ),
-        (r"(?:{NIAN}的? ?)?第?(?P<quarter>[一二三四1-4])季度", _on_calendar),
-        (r"(?:{NIAN}的? ?)?(?P<half>[上下])半年", _on_calendar),
-        (r"(?P<step>[今昨明后]|大?前)天|[今]日|今[早晚晨]", _stepped),
-        (r"(?P<step>[昨明])日", _stepped),
-        (r"(?<![加以晚早马一])(?P<step>上上|[本这上下])一?个?(?P<unit>周(?!期|围)|星期|礼拜|月|季度)", _stepped),
-        (r"(?:最近|过去|近|这(?![一1]个?[周月])|(?<![之以目])前)的? ?{SHU}{DANWEI}", _rolling),
-        (r"{SHU}{DANWEI}以?内", _rolling),
-        (r"(?<!\d)(?!{YEAR})(?:{SHU}(?:(?<=个)|(?!月)){DANWEI})[之以]?前", _ago),
-        (r"(?:(?P<step>上上|[本这上下])个?)?(?:周|星期|礼拜)(?P<weekday>[一二三四五六日天])(?![次共直些般])", _weekday),
-    ]
-]
+Form = tuple[str, Callable[[dict[str, str], datetime], Bounds]]
+
+
+def _forms(*forms: Form) -> list[Form]:
+    return [(_form(pattern), read) for pattern, read in forms]
+
+
+_NUMERIC = _forms(
+    (r"{<}(?P<year>{YEAR})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:[t ]\d\d:\d\d(?::\d\d)?)?{>}", _on_calendar),
+    (r"{<}(?P<year>{YEAR})[-/](?P<month>\d\d){>}", _on_calendar),
+    (r"{<}(?P<month>\d\d?)/(?P<year>{YEAR}){>}", _on_calendar),
+    (r"{<}(?P<one>\d\d?)[-/.](?P<other>\d\d?)[-/.](?P<year>{YEAR}){>}", _numeric),
+    (r"{<}(?P<year>{YEAR})(?:{>}|(?=-{YEAR}{>}))", _on_calendar),
+    (r"(?<=(?<![\w-])\d{4}-)(?<=(?:19|20)\d\d-)(?P<year>{YEAR}){>}", _on_calendar),
+    (r"(?:(?<![\w'])'|(?:(?<=\bin )|(?<=\bsince )|(?<=\b0\d and ))(?=0))(?P<short>\d\d){>}", _short_year),
+    (r"{<}(?:{DAY}-)?{MONTH}-(?P<year>{YEAR}){>}", _on_calendar),
+    (r"{<}{DAY} (?:of )?{MONTH}{OF}{>}", _on_calendar),
+    (r"{<}{MONTH}\.? {DAY}{OF}{>}", _on_calendar),
+    (r"{<}q(?P<quarter>[1-4]){OF}{>}", _on_calendar),
+    (r"{<}(?P<year>{YEAR})[- ]?q(?P<quarter>[1-4]){>}", _on_calendar),
+)
+_WORDED = _forms(
+    (r"{<}(?:(?P<which>last|this|next) )?{MONTH}{OF}{>}", _on_calendar),
+    (r"{<}(?P<quarter>first|second|third|fourth|[1-4])(?:st|nd|rd|th)? quarter{OF}{>}", _on_calendar),
+    (r"{<}(?P<half>first|second) half(?= of (?:\d|last|this)){OF}{>}", _on_calendar),
+    (
+        r"{<}(?:the )?(?P<edge>first|last|final) (?:{COUNT} )?(?P<unit>month|quarter|half)s?"
+        r"(?= of (?:{YEAR}|(?:last|this) year)){OF}{>}",
+        _end_of_year,
+    ),
+    (r"{<}(?P<part>early|mid|late)(?:dle of |[- ])(?:(?P<year>{YEAR})|(?P<step>last|this) year){>}", _part_of_year),
+    (r"{<}(?P<step>today|tonight|(?:day before )?yesterday|tomorrow)(?:'s)?{>}", _stepped),
+    (r"{<}this (?:morning|afternoon|evening){>}", _stepped),
+    (r"{<}(?:last night|overnight){>}|昨晚|昨夜", _night),
+    (r"{<}(?P<step>this|current|last|previous|next) (?P<unit>week|month|quarter|year)(?:'s)?{>}", _stepped),
+    (r"{<}(?P<unit>week|month|year)[- ]to[- ]date{>}", _stepped),
+    (r"{<}(?:the )?(?:last|past|previous) {COUNT} {UNIT}s?{>}", _rolling),
+    (r"{<}(?:the last|(?:the )?past) {UNIT}{>}(?! of)", _rolling),
+    (r"{<}{COUNT} {UNIT}s? ago{>}", _ago),
+    (r"{<}(?:(?P<step>last|this|next) )?(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day){>}", _weekday),
+)
+_CHINESE = _forms(
+    (r"{NIAN}的? ?(?P<edge>[前头]|最?后)(?P<count>\d\d?|[一两三四五六七八九十])个?(?P<unit>月|季度)", _end_of_year),
+    (r"{NIAN}度?", _on_calendar),
+    (
+        r"(?:{NIAN}的? ?)?(?<![\d一二三四五六七八九十])(?P<month>\d\d?|十[一二]?|[一二三四五六七八九]) ?月份?"
+        r"(?: ?(?P<day>\d\d?|[一二三四五六七八九十]{1,3}) ?[日号](?![泵机炉线]))?",
+        _on_calendar,
+    ),
+    (r"(?:{NIAN}的? ?)?第?(?P<quarter>[一二三四1-4])季度", _on_calendar),
+    (r"(?:{NIAN}的? ?)?(?P<half>[上下])半年", _on_calendar),
+    (r"(?P<step>[今昨明后]|大?前)天|[今]日|今[早晚晨]", _stepped),
+    (r"(?P<step>[昨明])日", _stepped),
+    (r"(?<![加以晚早马一])(?P<step>上上|[本这上下])一?个?(?P<unit>周(?!期|围)|星期|礼拜|月|季度)", _stepped),
+    (r"(?:最近|过去|近|这(?![一1]个?[周月])|(?<![之以目])前)的? ?{SHU}{DANWEI}", _rolling),
+    (r"{SHU}{DANWEI}以?内", _rolling),
+    (r"(?<!\d)(?!{YEAR})(?:{SHU}(?:(?<=个)|(?!月)){DANWEI})[之以]?前", _ago),
+    (r"(?:(?P<step>上上|[本这上下])个?)?(?:周|星期|礼拜)(?P<weekday>[一二三四五六日天])(?![次共直些般])", _weekday),
+)
