@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 import passdown
-from passdown.briefing.jobs import Reader
+from passdown.memories.jobs.jobs import Reader
 
 
 def refs(items):

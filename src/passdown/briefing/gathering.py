@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import chain, product
 
-from passdown.briefing import attention
-from passdown.briefing.jobs import Job, Reader
 from passdown.briefing.period import Period
-from passdown.briefing.rules import Rules
+from passdown.memories.jobs import attention
+from passdown.memories.jobs.jobs import Job, Reader
+from passdown.memories.jobs.rules import Rules
 from passdown.parts import Parts
 from passdown.records import FilterArguments, Memory
 from passdown.text.folding import key

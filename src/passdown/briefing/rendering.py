@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from passdown.briefing.entries import FactChange, Item, Recurrence, ToolBrief
 from passdown.briefing.period import Period
-from passdown.briefing.rules import Rules
 from passdown.importing.identity import is_made_up
+from passdown.memories.jobs.rules import Rules
 from passdown.packs import Pack
 from passdown.records import Citation, Fact
 from passdown.text.folding import CJK, key

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from passdown.briefing.jobs import Job, Phrase, Word
+from passdown.memories.jobs.jobs import Job, Phrase, Word
 from passdown.text.folding import fold, key, narrow
 
 _MOST_WORDS = 20
@@ -64,7 +64,7 @@ def recurring(jobs: Sequence[Job], times: int) -> list[tuple[str, list[Job]]]:
     """Each trouble that one tool's distinct jobs record that often, commonest first. A clause counts towards one."""
     groups: dict[Signature, dict[int, Phrase]] = defaultdict(dict)
     for number, job in enumerate(jobs):
-        for signature, phrase in _signatures(job):
+        for signature, phrase in signatures(job):
             groups[signature].setdefault(number, phrase)
     found: list[tuple[str, list[Job]]] = []
     counted: set[tuple[int, Phrase]] = set()
@@ -83,13 +83,13 @@ def _names(job: Job, role: str) -> frozenset[str]:
     return frozenset().union(*(phrase.names(role) for phrase in (*job.wording.problem, *job.wording.action)))
 
 
-def _signatures(job: Job) -> Iterator[tuple[Signature, Phrase]]:
+def signatures(job: Job) -> Iterator[tuple[Signature, Phrase]]:
     """A fault with each thing that its clause names; or, where no known fault is named, all that the problem says."""
     if job.wording.routine:
         return
     for phrase in job.wording.problem:
         words = phrase.words[:_MOST_WORDS]
-        things = [frozenset([name]) for name in _heads(words, phrase.text)] or [frozenset()]
+        things = [frozenset([name]) for name in heads(words, phrase.text)] or [frozenset()]
         for fault in (word.name for word in words if word.role == "fault"):
             yield from (((frozenset([fault]), thing), phrase) for thing in things)
     if not job.has_fault:
@@ -98,7 +98,7 @@ def _signatures(job: Job) -> Iterator[tuple[Signature, Phrase]]:
                 yield (frozenset(), phrase.names("thing", "side")), phrase
 
 
-def _heads(words: Sequence[Word], text: str) -> Iterator[str]:
+def heads(words: Sequence[Word], text: str) -> Iterator[str]:
     """The last of each run of things: when a bucket tooth is missing, the bucket is not."""
     # A code counts only on its own, as in "alarm E101": beside other things it is often the tool's nickname.
     named = [word for word in words if word.role != "thing" or not any(map(str.isdigit, word.name))]
@@ -111,8 +111,12 @@ def _heads(words: Sequence[Word], text: str) -> Iterator[str]:
 
 def _shared_words(phrases: Sequence[Phrase], text: str) -> str:
     """The words of the first clause that all of them have, spelt as in its record."""
-    first = phrases[0]
     shared = frozenset.intersection(*(frozenset(word.name for word in phrase.words) for phrase in phrases))
+    return spelt(phrases[0], shared, text)
+
+
+def spelt(first: Phrase, shared: frozenset[str], text: str) -> str:
+    """These words of a clause, and its repairs, as the record's text spells them."""
     spans: list[tuple[int, int]] = []
     adjoins = False
     for word in first.words:

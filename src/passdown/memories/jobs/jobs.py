@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from passdown.briefing.rules import Rules, any_of
+from passdown.memories.jobs.rules import Rules, any_of
 from passdown.records import Memory
 from passdown.text import clauses
 from passdown.text.folding import key, narrow
@@ -102,6 +102,11 @@ class Reader:
     def job(self, memory: Memory) -> Job:
         tools = self._tools(memory)
         return Job(memory, tools, self._wording(self._without(tools, memory.text)), self._status(memory))
+
+    def forget(self) -> None:
+        """Drop the texts that it has read."""
+        self._phrase.cache_clear()
+        self._wording.cache_clear()
 
     def _status(self, memory: Memory) -> str | None:
         told = ((_bare(name), value) for name, value in memory.meta.items() if _bare(name) in self._columns)
