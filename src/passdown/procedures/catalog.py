@@ -42,14 +42,18 @@ class Line:
     """The last is the active one. A rollback removes it."""
     split: Split | None = None
     highest: int = 0
-    patterns: dict[int, dict[str, Any]] = field(default_factory=dict)
-    """What each mined version was mined from."""
+    pattern: dict[str, Any] = field(default_factory=dict)
+    """What its last mined version was mined from."""
     evidence: dict[int, list[dict[str, Any]]] = field(default_factory=dict)
     """Each is an event of its own, so that one user's can be erased."""
 
     @property
     def active(self) -> int | None:
         return self.activated[-1] if self.activated else None
+
+    @property
+    def draft(self) -> Procedure | None:
+        return next((each for each in self.defined.values() if each.state == "draft"), None)
 
     def version(self, number: int) -> Procedure:
         found = self.defined[number]
@@ -66,8 +70,7 @@ class Line:
                 definition.parse(name, detail["data"]),
             )
             self.defined[version] = replace(parsed, version=version, origin=detail["origin"], state=state)
-            if "pattern" in detail:
-                self.patterns[version] = detail["pattern"]
+            self.pattern = detail.get("pattern", self.pattern)
         elif version not in self.defined:  # it was mined from what has been erased
             return
         elif verb == "evidenced":

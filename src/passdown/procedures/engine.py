@@ -112,7 +112,7 @@ class Engine:
             if (granted.step, checks.to_json(granted.arguments)) != (step.name, checks.to_json(arguments)):
                 return self._journal.write(entry, "withdrawn", "running", approval={"state": "withdrawn"})
             call, used = replace(call, approver=granted.approver), {"state": "used"}
-        elif step.approval or skill.approval or policy.rule(skill.name).approval:
+        elif policy.needs_approval(step, skill):
             asked = {"step": step.name, "skill": skill.name, "arguments": arguments, "before": call.before}
             asked["expires_at"] = now + policy.approval_minutes * MINUTE
             return self._journal.write(entry, "requested", "waiting", approval=asked)

@@ -7,7 +7,8 @@ from typing import Any
 from passdown import checks
 from passdown.errors import InvalidInput
 from passdown.procedures import definition, values
-from passdown.procedures.definition import Slot
+from passdown.procedures.definition import Slot, Step
+from passdown.skills.skill import Skill
 from passdown.text.vocabulary import Vocabulary
 
 _LONGEST = 366 * 24 * 60
@@ -35,6 +36,9 @@ class Policy:
 
     def rule(self, skill: str) -> Rule:
         return self.skills.get(skill) or Rule()
+
+    def needs_approval(self, step: Step, skill: Skill) -> bool:
+        return step.approval or skill.approval or self.rule(skill.name).approval
 
     def allows(self, roles: Collection[str], permission: str) -> bool:
         """`approve` covers `approve:set_price`, and `*` covers everything."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from passdown import checks
 from passdown.errors import Conflict, Denied, NotFound
@@ -23,6 +23,10 @@ from passdown.skills.routes import Intent
 from passdown.skills.skills import Skills
 from passdown.stateful import Outcome, Stateful
 
+if TYPE_CHECKING:
+    from passdown.procedures.drafts import Drafts
+    from passdown.procedures.versions import Versions
+
 _NAMED = 10
 """Runs that a line of `health` names."""
 
@@ -32,6 +36,20 @@ class Procedures(Stateful):
         self._parts, self._catalog = parts, parts.one(Catalog)
         self._journal, self._engine = parts.one(Journal), parts.one(Engine)
         self.control = parts.one(Control)
+
+    @property
+    def versions(self) -> "Versions":
+        """Activating a version, splitting users between two, comparing them and rolling back."""
+        from passdown.procedures.versions import Versions  # answering a question needs none of what learns
+
+        return self._parts.one(Versions)
+
+    @property
+    def drafts(self) -> "Drafts":
+        """What `maintain` has mined, and promoting it."""
+        from passdown.procedures.drafts import Drafts
+
+        return self._parts.one(Drafts)
 
     # Definitions
 
@@ -233,6 +251,9 @@ class Procedures(Stateful):
     # Upkeep
 
     def maintain(self) -> Outcome:
+        """Take on the runs that were left midway, end those that have lapsed, and mine drafts."""
+        from passdown.procedures.mining import Miner
+
         counts, skipped = Counter[str](), {}
         for number, state in listing.due(self._journal, self._now()).items():
             with suppress(Moved, NotFound):  # somebody got there first
@@ -244,10 +265,13 @@ class Procedures(Stateful):
                     skipped[run.id] = run.stalled
                 else:
                     counts["runs_resumed" if state in ("running", "undoing") else "runs_lapsed"] += 1
-        return Outcome(counts, (), skipped)
+        mined = Miner(self._parts).mine()
+        return Outcome({**counts, **mined.counts}, mined.notes, {**skipped, **mined.skipped})
 
     def erasable(self, doomed: Doomed) -> builtins.list[int]:
-        return []
+        from passdown.procedures import erasing
+
+        return erasing.erasable(self._parts, doomed)
 
     def forget(self, wait: float) -> None:
         self._catalog.forget()

@@ -22,13 +22,13 @@ def references(template: Any) -> Iterator[str]:
         yield from filter(None, _FIELD.findall(text))
 
 
-def strings(value: Any) -> Iterator[str]:
-    """Every string in a JSON value, other than its keys."""
+def strings(value: Any, *, keys: bool = False) -> Iterator[str]:
+    """Every string in a JSON value."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, Mapping | list | tuple):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from strings(item)
+        for item in (value.items() if keys else value.values()) if isinstance(value, Mapping) else value:
+            yield from strings(item, keys=keys)
 
 
 def resolve(template: Any, values: Mapping[str, Any]) -> Any:

@@ -55,17 +55,12 @@ run_heads = derived(
     sparse("run_heads_by_due", "due", "due"),
 )
 
-# One occurrence of a pattern: some consecutive runs, or a missed request.
+# One occurrence of a sequence, under the number of its last run.
 sightings = derived(
     "sightings",
     Column("pattern", Text, primary_key=True),
     Column("number", BigInteger, primary_key=True),
-    Column("owner", Text),
     json("detail"),
 )
 
-mining_cursors = derived(
-    "mining_cursors",
-    Column("name", Text, primary_key=True),
-    Column("seq", BigInteger, nullable=False),
-)
+mining_cursors = derived("mining_cursors", Column("seq", BigInteger, primary_key=True))
