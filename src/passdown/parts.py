@@ -49,7 +49,7 @@ class Parts:
             folder = Path(settings.index_folder).expanduser().resolve() / folder.name
         self.index = Index(self.log, folder, settings.wait)
         self.vectors = Vectors(self.log, folder, settings, embedder)
-        self.recall = Recall(self.database, self.glossary, self.index)
+        self.recall = Recall(self.database, self.glossary, self.index, self.vectors)
 
     def one(self, part: Callable[["Parts"], Part]) -> Part:
         """This store's only instance of a higher part, made when it is first needed. Making it reads nothing."""

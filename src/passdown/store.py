@@ -25,6 +25,7 @@ from passdown.storage.backends import exists
 from passdown.text.times import zone_named
 
 if TYPE_CHECKING:
+    from passdown.assistant.proposing import Proposals
     from passdown.assistant.session import Session
     from passdown.briefing.brief import Brief
     from passdown.context.compiler import Context
@@ -163,7 +164,7 @@ class Store:
 
         `order="latest"` gives the newest of those that really match; `by="thread"` the best of each of k threads.
         """
-        return self._parts.recall.search(query, filters, k=k, order=order, by=by)
+        return self._parts.recall.search(query, filters, k=k, order=order, by=by, meaning=True)
 
     def memories(self, *, state: str | None = None, **filters: Unpack[FilterArguments]) -> Iterator[Memory]:
         """The current version of every memory, in the order they were first written."""
@@ -291,6 +292,13 @@ class Store:
         from passdown.procedures.approvals import Approvals
 
         return self._parts.one(Approvals)
+
+    @property
+    def proposals(self) -> "Proposals":
+        """Facts that a model heard in a conversation, waiting for a person to accept them."""
+        from passdown.assistant.proposing import Proposals
+
+        return self._parts.one(Proposals)
 
     @property
     def verifier(self) -> "Verifier":

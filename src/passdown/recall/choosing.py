@@ -1,28 +1,35 @@
 """The ways of choosing k memories: by relevance, by recency among real matches, or literally."""
 
 from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
+from passdown.recall import lineage
 from passdown.recall import query as queries
 from passdown.recall.documents import ENTITY
 from passdown.recall.query import Query
 from passdown.recall.reading import Reading
-from passdown.recall.search import Clause, Need, Ranked, Sieve
+from passdown.recall.search import Chosen, Clause, Need, Ranked, Sieve
 from passdown.recall.tail import Tail
 from passdown.recall.view import needing, within
-from passdown.recall.weights import REAL_MATCH
+from passdown.recall.weights import MEANING, NEAR_TIE, REAL_MATCH
 from passdown.records import Memory
 from passdown.text import analyzer
 from passdown.text.folding import fold, key
 from passdown.text.vocabulary import Vocabulary
 
-Chosen = list[tuple[Memory, Ranked]]
+if TYPE_CHECKING:
+    from passdown.recall.meaning import Meaning
+
 Candidates = Callable[[int], tuple[list[Ranked], bool]]
 """Given how many are wanted: candidates in order, and whether there are no more."""
 
 _LITERAL_SCAN = 5000
 """How many of the newest memories are read for a query that has no indexed word, such as `%`."""
+_MOST_ALIKE = 200
 _TURNS = 16
 """About how many candidates one thread puts ahead of the next thread's best."""
+_MOST_TIED = 6
+"""How many candidates past the last that is wanted may overtake it by strength."""
 _SEEDS, _LINKS, _HUB = 3, 8, 50
 """The second hop starts from so many hits, follows so many entities, and none that has more memories than this."""
 
@@ -64,22 +71,52 @@ def newest(reading: Reading, needs: Iterable[Need] = (), period: tuple[int, int]
     return candidates
 
 
-def by_relevance(reading: Reading, query: Query, vocabulary: Vocabulary, k: int, by: str) -> Chosen:
-    from passdown.recall import ranking  # it needs NumPy, which most commands need not wait for
-
-    each = _TURNS if by == "thread" else 2
-    chosen = take(
-        reading, lambda wanted: ranking.rank(reading.view, query, reading.sieve, wanted, each * wanted), k, by
-    )
+def by_relevance(
+    reading: Reading, query: Query, vocabulary: Vocabulary, k: int, by: str, meaning: "Meaning | None"
+) -> Chosen:
+    chosen = _best(reading, query, k, by, meaning)
+    if digests := [each for each in chosen if lineage.is_digest(each[0])]:
+        reading.digests = False
+        chosen = _best(reading, query, k, by, meaning)
     if len(chosen) < k and query.periods and not query.entities and not query.timeless_needs:
         then = take(reading, newest(reading, (), query.periods[0]), k, by)
         chosen = _joined(chosen, _scored(reading, query, then), by)
     if len(chosen) < k and query.entities:
         chosen = _joined(chosen, _second_hop(reading, query, vocabulary, chosen, k, by), by)
+    linked = lineage.with_links(reading, chosen, lambda memory: not _is_of_another(memory, query, vocabulary))
+    if linked is not chosen:
+        chosen = _in_order(linked, by)
+    if digests:
+        chosen = _in_order(chosen + lineage.below_sources(reading, query, digests, chosen[:k]), by)
     return chosen[:k]
 
 
-def by_recency(reading: Reading, query: Query, k: int, by: str) -> Chosen:
+def _best(reading: Reading, query: Query, k: int, by: str, meaning: "Meaning | None") -> Chosen:
+    """By their signals, with strength breaking near-ties."""
+    from passdown.recall import ranking  # it needs NumPy, which most commands need not wait for
+
+    ranked: list[Ranked] = []
+
+    def candidates(wanted: int) -> tuple[list[Ranked], bool]:
+        most = (_TURNS if by == "thread" else 2) * wanted + _MOST_TIED
+        ranked[:], complete = ranking.rank(reading.view, query, reading.sieve, wanted, most, meaning)
+        return ranked, complete
+
+    chosen = take(reading, candidates, k, by)
+    if chosen and (last := chosen[-1][1]) in ranked:
+        after = ranked.index(last) + 1
+        least = last.total - NEAR_TIE * sum(last.parts)
+        tied = [each for each in ranked[after : after + _MOST_TIED] if each.total >= least]
+        fetched = zip(reading.memories(each.traits for each in tied), tied, strict=True)
+        chosen += [(memory, each) for memory, each in fetched if memory]
+    stronger = [
+        (memory, each.plus("strength", NEAR_TIE * sum(each.parts) * reading.strength(each.traits)))
+        for memory, each in chosen
+    ]
+    return _in_order(stronger, by)[:k]
+
+
+def by_recency(reading: Reading, query: Query, k: int, by: str, meaning: "Meaning | None") -> Chosen:
     """The newest among the memories that name the entities and hold as much of the query as any memory does.
 
     A date in the query is first taken for when the memory happened, then for something that its text says.
@@ -93,7 +130,19 @@ def by_recency(reading: Reading, query: Query, k: int, by: str) -> Chosen:
         if found:
             return _scored(reading, query, found)
     refs = tuple(form for clause in query.refs for form, _ in clause.forms)
-    return _scored(reading, query, take(reading, newest(reading, [refs]), k, by)) if refs else []
+    if refs and (found := take(reading, newest(reading, [refs]), k, by)):
+        return _scored(reading, query, found)
+    return _newest_alike(reading, query, k, by, meaning) if meaning else []
+
+
+def _newest_alike(reading: Reading, query: Query, k: int, by: str, meaning: "Meaning") -> Chosen:
+    """When no memory has the words: the newest of those that are about as near in meaning as any."""
+    sieve = _narrowed(reading.sieve, query.entity_needs, query.periods[0] if query.periods else None)
+    near = [traits for _, traits in meaning.near(query, sieve, max(k, _MOST_ALIKE))]
+    cosines = meaning.of(near).tolist()
+    least = max(MEANING.real, max(cosines, default=0.0) - MEANING.within)
+    alike = [Ranked(each).plus("vector", cosine) for each, cosine in zip(near, cosines, strict=True) if cosine >= least]
+    return take(reading, lambda _: (sorted(alike, key=lambda each: each.standing()[1:], reverse=True), True), k, by)
 
 
 def literally(reading: Reading, text: str, k: int, by: str) -> Chosen:
@@ -156,9 +205,21 @@ def _second_hop(reading: Reading, query: Query, vocabulary: Vocabulary, first: C
     ]
 
 
-def _joined(first: Chosen, more: Chosen, by: str) -> Chosen:
-    def group(memory: Memory) -> str:
-        return (by == "thread" and memory.thread) or memory.id
+def _is_of_another(memory: Memory, query: Query, vocabulary: Vocabulary) -> bool:
+    """Whether it is about an entity of a kind that the query names, and not about the query's."""
+    asked = {vocabulary.kind_of(name) for name in query.entities} - {None}
+    return any(vocabulary.kind_of(name) in asked for name in memory.about) and not any(
+        vocabulary.is_about(name, memory.about, memory.text) for name in query.entities
+    )
 
-    taken = {group(memory) for memory, _ in first}
-    return first + [each for each in more if group(each[0]) not in taken]
+
+def _in_order(chosen: Chosen, by: str) -> Chosen:
+    return _joined([], sorted(chosen, key=lambda each: each[1].standing(), reverse=True), by)
+
+
+def _joined(first: Chosen, more: Chosen, by: str) -> Chosen:
+    """The first of each memory, or of each thread."""
+    groups: dict[str, tuple[Memory, Ranked]] = {}
+    for each in (*first, *more):
+        groups.setdefault((by == "thread" and each[0].thread) or each[0].id, each)
+    return list(groups.values())

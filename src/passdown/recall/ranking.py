@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from passdown.recall import documents, signals
 from passdown.recall.documents import PASSAGE_BITS, Traits
+from passdown.recall.meaning import Meaning
 from passdown.recall.query import Query, weight_of
 from passdown.recall.search import PARTS, Clause, Ranked, Scored, Sieve
 from passdown.recall.signals import Asked, Numbers, Pool
 from passdown.recall.view import View, needing, within
-from passdown.recall.weights import NAMED, SIGNALS
+from passdown.recall.weights import MEANING, NAMED, SIGNALS
 
 _FEWEST = 10
 _MORE_PASSAGES, _MOST_PASSAGES = 4, 100
@@ -30,14 +31,40 @@ class Weighed(NamedTuple):
     signals: Mapping[str, Numbers]
     scale: float
     claim: NDArray[np.bool_]
+    winner: Traits | None = None
+    """With vectors: the candidate, if any, that is clearly the best by its words."""
 
 
-def rank(view: View, query: Query, sieve: Sieve, wanted: int, most: int) -> tuple[list[Ranked], bool]:
+def rank(
+    view: View, query: Query, sieve: Sieve, wanted: int, most: int, meaning: Meaning | None = None
+) -> tuple[list[Ranked], bool]:
     """At most so many of the best candidates in order, and whether they are all that there are."""
     wanted = max(wanted, _FEWEST)
     found, complete = gather(view, query, sieve, wanted)
-    ranked = order(weigh(view, query, found, passages(view, query, sieve, found, wanted)), most)
-    return ranked, complete and len(ranked) < most
+    near = meaning.near(query, sieve, 2 * wanted) if meaning else []
+    around = passages(view, query, sieve, [(found, wanted + _MORE_PASSAGES), (near, _MORE_PASSAGES)])
+    weighed = weigh(view, query, found + near, around, meaning)
+    if meaning:
+        most = max(most, MEANING.reranked)
+        ranked = _kept_in_place(meaning.reranked(order(weighed, most), weighed.scale), weighed)
+    else:
+        ranked = order(weighed, most)
+    return ranked, complete and len(near) < 2 * wanted and len(ranked) < most
+
+
+def _kept_in_place(ranked: list[Ranked], weighed: Weighed) -> list[Ranked]:
+    """With vectors never displacing a memory that names more entities, or a clear winner by words."""
+    if not ranked or (ranked[0].named == ranked[-1].named and not weighed.winner):
+        return ranked
+    vector = PARTS.index("vector")
+    most = max(each.parts[vector] for each in ranked)
+    # A step for an entity is over twice the scale, and the other signals take half of `NAMED` times the scale.
+    cut = min(NAMED * weighed.scale / 2 / most, 1.0) if most and ranked[0].named else 1.0
+    ranked = [
+        each.plus("vector", (most if each.traits == weighed.winner else each.parts[vector]) * cut - each.parts[vector])
+        for each in ranked
+    ]
+    return sorted(ranked, key=lambda each: (each.named, each.standing()), reverse=True)
 
 
 def gather(view: View, query: Query, sieve: Sieve, wanted: int) -> tuple[list[Scored], bool]:
@@ -78,14 +105,16 @@ def _newest_with_everything(view: View, query: Query, sieve: Sieve, wanted: int)
     return []
 
 
-def passages(view: View, query: Query, sieve: Sieve, found: list[Scored], wanted: int) -> list[Scored]:
-    """Every turn in the passages of the best candidates, scored with a bit for each word of the query that it has."""
+def passages(view: View, query: Query, sieve: Sieve, lists: list[tuple[list[Scored], int]]) -> list[Scored]:
+    """Every turn in the first so many passages of each list, scored with a bit for each of the query's words in it."""
     tags: dict[str, None] = {}
-    for _, traits in found:
-        if traits.place and len(tags) < min(wanted + _MORE_PASSAGES, _MOST_PASSAGES):
-            tags[documents.passage_tag(traits.place)] = None
-            if (traits.place + 2) >> PASSAGE_BITS != traits.place >> PASSAGE_BITS:
-                tags[documents.passage_tag(traits.place + 2)] = None
+    for found, count in lists:
+        room = len(tags) + min(count, _MOST_PASSAGES)
+        for _, traits in found:
+            if traits.place and len(tags) < room:
+                tags[documents.passage_tag(traits.place)] = None
+                if (traits.place + 2) >> PASSAGE_BITS != traits.place >> PASSAGE_BITS:
+                    tags[documents.passage_tag(traits.place + 2)] = None
     if not (tags and query.words):
         return []
     bits = [
@@ -96,7 +125,9 @@ def passages(view: View, query: Query, sieve: Sieve, found: list[Scored], wanted
     return view.best(bits, replace(inside, unmatched=True), len(tags) << PASSAGE_BITS)
 
 
-def weigh(view: View, query: Query, found: list[Scored], around: list[Scored]) -> Weighed:
+def weigh(
+    view: View, query: Query, found: list[Scored], around: list[Scored], meaning: Meaning | None = None
+) -> Weighed:
     scores = {traits: score for score, traits in found}
     bits = {traits: score for score, traits in around}
     candidates = sorted(scores | bits, key=attrgetter("place"))
@@ -107,9 +138,24 @@ def weigh(view: View, query: Query, found: list[Scored], around: list[Scored]) -
     has = np.fromiter(map(bits.get, candidates, repeat(-1.0)), float).astype(np.int64)
     speaker = documents.code(query.speakers[0], documents.SPEAKER_BITS) if len(query.speakers) == 1 else -1
     weights = np.array([weight_of(clause) for clause in _heaviest(query)])
-    asked = Asked(weights, view.average_length(), speaker, query.periods, query.asks_when)
-    found_signals, scale, claim = signals.signals(Pool(at, place, shape, words, has), asked)
-    return Weighed(candidates, steps * query.step, found_signals, scale, claim | (steps > 0))
+    whole = query.mass / query.known if meaning and query.known else 0.0
+    asked = Asked(weights, view.average_length(), speaker, query.periods, query.asks_when, whole)
+    pool = Pool(at, place, shape, words, has, meaning.of(candidates) if meaning else None)
+    found_signals, scale, claim = signals.signals(pool, asked)
+    weighed = Weighed(candidates, steps * query.step, found_signals, scale, claim | (steps > 0))
+    return weighed._replace(winner=_clear_winner(weighed, whole)) if whole else weighed
+
+
+def _clear_winner(weighed: Weighed, whole: float) -> Traits | None:
+    weighted = (SIGNALS[name][1] * values for name, values in weighed.signals.items() if SIGNALS[name][0] != "vector")
+    scores = sum(weighted, np.zeros(1)) * (weighed.named == weighed.named.max())
+    *others, best = np.argsort(scores)
+    holds = weighed.signals["coverage"][best] * weighed.scale >= MEANING.winner * whole
+    return (
+        weighed.candidates[best]
+        if holds and not (others and scores[others[-1]] >= MEANING.lead * scores[best])
+        else None
+    )
 
 
 def order(weighed: Weighed, most: int | None = None) -> list[Ranked]:

@@ -14,6 +14,7 @@ from passdown.recall.index import Index
 from passdown.recall.query import Query
 from passdown.recall.reading import Reading
 from passdown.recall.search import PARTS, Ranked
+from passdown.recall.vectors.vectors import Vectors
 from passdown.recall.view import needing, within
 from passdown.recall.weights import NAMED
 from passdown.records import STATES, FilterArguments, Hit, Memory
@@ -25,15 +26,25 @@ _FIRST_PAGE, _LAST_PAGE = 64, 8192
 
 
 class Recall:
-    def __init__(self, database: Database, glossary: Glossary, index: Index) -> None:
-        self._database, self._glossary, self._index = database, glossary, index
+    def __init__(self, database: Database, glossary: Glossary, index: Index, vectors: Vectors) -> None:
+        self._database, self._glossary, self._index, self._vectors = database, glossary, index, vectors
 
     def search(
-        self, text: str | None, given: FilterArguments, *, k: int = 10, order: str = "relevance", by: str = "memory"
+        self,
+        text: str | None,
+        given: FilterArguments,
+        *,
+        k: int = 10,
+        order: str = "relevance",
+        by: str = "memory",
+        meaning: bool = False,
     ) -> list[Hit]:
+        """With `meaning`, vectors count too, if the store has them: a hit then need not share a word with the text."""
         checks.whole_number(k, "k")
         checks.one_of(order, ("relevance", "latest"), "order")
         checks.one_of(by, ("memory", "thread"), "by")
+        # Before the index is locked, since a model takes far longer than the search.
+        probe = self._vectors.query(str(text)) if meaning and self._vectors.enabled and k and not _blank(text) else None
         with self._reading(given) as (reading, language):
             if k == 0 or (_blank(text) and text is not None):
                 return []
@@ -42,10 +53,15 @@ class Recall:
             asked = Query(text, language, reading.view, reading.moment)
             if asked.is_wordless:
                 return [_hit(*each) for each in choosing.literally(reading, text, k, by)]
+            sense = None
+            if probe and not asked.only_names:
+                from passdown.recall.meaning import Meaning  # it needs NumPy
+
+                sense = Meaning(self._vectors, probe, text, reading)
             if order == "latest":
-                chosen = choosing.by_recency(reading, asked, k, by)
+                chosen = choosing.by_recency(reading, asked, k, by, sense)
             else:
-                chosen = choosing.by_relevance(reading, asked, language.vocabulary, k, by)
+                chosen = choosing.by_relevance(reading, asked, language.vocabulary, k, by, sense)
         hits = [hit for memory, ranked in chosen if (hit := _checked_hit(memory, ranked, asked, language))]
         return sorted(hits, key=attrgetter("memory.at" if order == "latest" else "score"), reverse=True)
 
@@ -106,18 +122,22 @@ class Recall:
         for size in _page_sizes():
             with self._reading(given) as (reading, _):
                 sieve = within(replace(reading.sieve, standing_at=None), "number", after + 1)
-                page = reading.view.ordered("number", sieve, size, descending=False)
+                now = state == "active" and given.get("at") is None and given.get("known_at") is None
+                numbers = reading.maybe_active(after, size) if now else None
+                page = reading.view.ordered("number", replace(sieve, numbers=numbers), size, descending=False)
                 found = reading.memories(page, standing=False)
+            if numbers is None:
+                numbers = [traits.number for traits in page]
             yield from (memory for memory in found if memory and state in (None, memory.state))
-            if len(page) < size:
+            if len(numbers) < size:
                 return
-            after = page[-1].number
+            after = numbers[-1]
 
     @contextmanager
     def _reading(self, given: FilterArguments) -> Iterator[tuple[Reading, Language]]:
         with self._index.snapshot() as view:
             language = self._glossary.current(view.head)
-            yield Reading(self._database, language.calendar, view, filters.read(given, language)), language
+            yield Reading(self._database, language, view, filters.read(given, language)), language
 
 
 def _blank(text: object) -> bool:
@@ -144,7 +164,9 @@ def _checked_hit(memory: Memory, ranked: Ranked, asked: Query, language: Languag
         if named and len(language.vocabulary.spellings(name)) > 1 and not _names(memory, name, language):
             terms = set(analyzer.terms(memory.text))
             named -= max((weight for form, weight in clause.forms if terms.issuperset(form)), default=0.0)
-            if not named and not any(terms.issuperset(form) for word in asked.words for form, _ in word.forms):
+            if not (named or ranked.parts[PARTS.index("vector")]) and not any(
+                terms.issuperset(form) for word in asked.words for form, _ in word.forms
+            ):
                 return None
     return _hit(memory, ranked._replace(named=named))
 

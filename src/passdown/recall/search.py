@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from passdown.recall.documents import Traits
+from passdown.recall.weights import NAMED
+from passdown.records import Memory
 from passdown.text.vocabulary import Form
 
 Need = tuple[Form, ...]
@@ -13,7 +15,7 @@ Need = tuple[Form, ...]
 
 Scored = tuple[float, Traits]
 
-PARTS = ("lexical", "vector", "entity", "hop", "time")
+PARTS = ("lexical", "vector", "entity", "hop", "time", "strength")
 """Of a hit's `why`."""
 
 # tantivy's constants, which the tail has to share.
@@ -62,9 +64,20 @@ class Ranked(NamedTuple):
     parts: tuple[float, ...] = (0.0,) * len(PARTS)
     """The rest of the score, by `PARTS`."""
 
+    @property
+    def total(self) -> float:
+        return self.named * NAMED + sum(self.parts)
+
+    def standing(self) -> tuple[float, int, int]:
+        """What hits are ordered by, from the greatest: among equals the newest comes first."""
+        return round(self.total, 4), self.traits.at, self.traits.number
+
     def plus(self, part: str, amount: float) -> "Ranked":
         at = PARTS.index(part)
         return self._replace(parts=(*self.parts[:at], round(self.parts[at] + amount, 4), *self.parts[at + 1 :]))
+
+
+Chosen = list[tuple[Memory, Ranked]]
 
 
 class Part(Protocol):

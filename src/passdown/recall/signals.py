@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from passdown.recall import documents
 from passdown.recall.documents import FLAG_BITS, PASSAGE_BITS, POSITION_BITS, SPEAKER_BITS
 from passdown.recall.search import K1, B
-from passdown.recall.weights import HEARSAY
+from passdown.recall.weights import HEARSAY, MEANING, MOST_GAIN
 
 Numbers = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -29,6 +29,8 @@ class Pool:
     """The index's score for the query's words; 0 for a candidate that only its passage brought in."""
     has: Integers
     """A bit for each of the query's words that the candidate has; -1 where that was not looked up."""
+    cosine: Numbers | None = None
+    """With the query; NaN where there is no vector."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Asked:
     """The code of the one speaker named, or -1."""
     periods: list[tuple[int, int]]
     asks_when: bool
+    whole: float = 0.0
+    """The coverage of a memory that held every word of the query, the unknown ones too. Only vectors need it."""
 
 
 def signals(pool: Pool, asked: Asked) -> tuple[dict[str, Numbers], float, NDArray[np.bool_]]:
@@ -68,6 +72,9 @@ def signals(pool: Pool, asked: Asked) -> tuple[dict[str, Numbers], float, NDArra
         found["period"] = _within(pool.at, asked.periods, 0, 0)
         found["near_period"] = _within(pool.at, asked.periods, _FORETOLD_BY, TOLD_WITHIN)
         claim |= (found["near_period"] > 0) & (found.get("passage", 0) > 0)
+    if pool.cosine is not None:
+        found |= _from_vectors(pool, pool.cosine, found["coverage"].max() * scale / asked.whole if asked.whole else 0.0)
+        claim |= pool.cosine >= MEANING.least
     if (hearsay := _flag(flags, documents.IS_HEARSAY)).any():
         credit = 1 - hearsay * (1 - HEARSAY)
         found = {name: values * credit for name, values in found.items()}
@@ -79,24 +86,47 @@ def _from_thread(pool: Pool, own: dict[str, Numbers], held: Numbers, once: Numbe
 
     The window, and the best turn of the passage, count by how much more of the query they hold than the turn itself.
     """
-    words, size = own["words"], len(pool.place)
-    wanted = pool.place + _REACH
-    beside = np.minimum(np.searchsorted(pool.place, wanted), size - 1)
-    there = (pool.place[beside] == wanted) & (pool.place > 0)
+    words = own["words"]
+    beside, there = _beside(pool.place)
     around = words[beside] * there
     each_word = held * once[:, None]
     window = np.maximum(each_word, (each_word[beside] * there[:, :, None]).max(axis=0)).sum(axis=1)
-
-    passage = pool.place >> PASSAGE_BITS
-    first = np.ones(size, bool)
-    first[1:] = (passage[1:] != passage[:-1]) | (passage[1:] == 0)
-    starts, member = np.flatnonzero(first), np.cumsum(first) - 1
     return {
         "follow_up": around[0],
         "reply": around[1] * own["question"][beside[1]],
         "window": np.maximum(window - words, 0) * (pool.has >= 0),
-        "passage": np.maximum(np.maximum.reduceat(words, starts)[member], around.max(axis=0)) - words,
+        "passage": np.maximum(_best_of_passage(pool.place, words), around.max(axis=0)) - words,
     }
+
+
+def _from_vectors(pool: Pool, cosine: Numbers, grip: float) -> dict[str, Numbers]:
+    """`grip` is the most of the query that any candidate's words hold. A stray word must not outweigh the meaning."""
+    has = ~np.isnan(cosine)
+    if not has.any():
+        return {}
+    own = np.maximum(np.where(has, cosine, np.median(cosine[has])), 0)
+    own = own * np.clip(MEANING.grip / max(grip, 1e-9), 1, MOST_GAIN if grip else 1)
+    beside, there = _beside(pool.place)
+    return {
+        "meaning": own,
+        "meaning_before": own[beside[1]] * there[1],
+        "meaning_passage": _best_of_passage(pool.place, own),
+    }
+
+
+def _beside(place: Integers) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """For each step of `_REACH`: where that turn is in the pool, and whether it is there at all."""
+    wanted = place + _REACH
+    beside = np.minimum(np.searchsorted(place, wanted), len(place) - 1)
+    return beside, (place[beside] == wanted) & (place > 0)
+
+
+def _best_of_passage(place: Integers, values: Numbers) -> Numbers:
+    passage = place >> PASSAGE_BITS
+    first = np.ones(len(place), bool)
+    first[1:] = (passage[1:] != passage[:-1]) | (passage[1:] == 0)
+    best: Numbers = np.maximum.reduceat(values, np.flatnonzero(first))[np.cumsum(first) - 1]
+    return best
 
 
 def _flag(shape: Integers, flag: int) -> Numbers:

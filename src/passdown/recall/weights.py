@@ -20,6 +20,33 @@ class WordWeights:
 
 WORDS = WordWeights()
 
+
+@dataclass
+class MeaningWeights:
+    least: float = 0.3
+    """The cosine below which a memory that shares no word with the query is not a hit."""
+    real: float = 0.55
+    """The cosine from which it really matches, for `order="latest"`, if it is also `within` of the nearest."""
+    within: float = 0.1
+    grip: float = 0.3
+    """When no memory holds this share of the query, the vectors weigh more in proportion."""
+    winner: float = 0.7
+    """A memory that holds this share of the query stays first, if the next has under `lead` of its score."""
+    lead: float = 0.8
+    reranked: int = 32
+    logit: float = 0.15
+    after: float = 0.8
+    """The share of a turn's logit that the next turn may claim."""
+
+
+MEANING = MeaningWeights()
+
+HOP = 0.6
+"""The share of a hit's score that its fix or its cause gets."""
+
+NEAR_TIE = 0.01
+"""The share of its score that a memory of full strength gains."""
+
 HEARSAY = 0.65
 """What is left of the score of a question or a model's reply."""
 
@@ -35,6 +62,9 @@ SIGNALS: dict[str, tuple[str, float]] = {
     "follow_up": ("hop", 0.25),
     "window": ("hop", 0.85),
     "passage": ("hop", 0.65),
+    "meaning": ("vector", 1.5),
+    "meaning_before": ("vector", 0.45),
+    "meaning_passage": ("vector", 0.75),
     "speaker": ("entity", 0.95),
     "period": ("time", 0.45),
     "near_period": ("time", 0.8),
@@ -42,5 +72,11 @@ SIGNALS: dict[str, tuple[str, float]] = {
 }
 """Each signal of `signals.py`: the part of `why` that it counts towards, and its weight."""
 
-NAMED = 2 * sum(abs(weight) for _, weight in SIGNALS.values())
-"""What a step for a named entity is worth in the final score: more than all the signals together."""
+MOST_GAIN = 8.0
+"""How many times more the vectors may weigh."""
+
+NAMED = 2 * sum(abs(weight) for part, weight in SIGNALS.values() if part != "vector")
+"""What a step for a named entity is worth in the final score: more than all the signals together.
+
+The vectors are outside that sum, so their part is cut to what is left.
+"""

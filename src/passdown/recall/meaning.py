@@ -1,0 +1,75 @@
+"""What vectors add to one search: candidates that share no word with the query, and a second reading of the best."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from passdown.recall.documents import HEARSAY, Traits
+from passdown.recall.query import Query
+from passdown.recall.reading import Reading
+from passdown.recall.search import Ranked, Scored, Sieve
+from passdown.recall.signals import Numbers
+from passdown.recall.vectors.vectors import Probe, Vectors
+from passdown.recall.weights import MEANING
+
+_FEW = 1000
+"""When filters leave no more than this, each is compared with the query."""
+_DEEPEST = 4000
+"""How many of the nearest vectors are tried against the filters."""
+
+
+class Meaning:
+    def __init__(self, vectors: Vectors, probe: Probe, text: str, reading: Reading) -> None:
+        self._vectors, self._probe, self._text, self._reading = vectors, probe, text, reading
+        self._logits: dict[int, float] = {}
+
+    def of(self, candidates: Sequence[Traits]) -> Numbers:
+        """Each one's cosine with the query, or NaN if it has no vector."""
+        return self._vectors.similarities(self._probe, [traits.seq for traits in candidates]).astype(float)
+
+    def near(self, query: Query, sieve: Sieve, most: int) -> list[Scored]:
+        """The nearest that pass the sieve and are alike at all, nearest first, with the scores of their words."""
+        sieve, view = replace(sieve, without=(*sieve.without, HEARSAY)), self._reading.view
+        found = view.ordered("number", sieve, _FEW + 1, descending=True) if sieve.needs or sieve.ranges else None
+        if found is None or len(found) > _FEW:
+            found = self._nearest(sieve, most)
+        alike = sorted(zip(np.nan_to_num(self.of(found)).tolist(), found, strict=True), reverse=True)
+        chosen = [traits for cosine, traits in alike[:most] if cosine >= MEANING.least]
+        only = replace(sieve, numbers=[traits.number for traits in chosen])
+        scores = {traits: score for score, traits in view.best(query.clauses, only, most)} if chosen else {}
+        return [(scores.get(traits, 0.0), traits) for traits in chosen]
+
+    def reranked(self, ranked: list[Ranked], scale: float) -> list[Ranked]:
+        """The first of them with what the cross-encoder makes of each, or of the turn that it follows."""
+        if not self._vectors.reranks or len(ranked) < 2:
+            return ranked
+        head = ranked[: MEANING.reranked]
+        unread = {
+            each.traits.seq: f"{memory.speaker}: {memory.text}" if memory.speaker else memory.text
+            for each, memory in zip(head, self._reading.memories(each.traits for each in head), strict=True)
+            if memory and each.traits.seq not in self._logits
+        }
+        if unread:
+            if (logits := self._vectors.rerank(self._text, list(unread.values()))) is None:
+                return ranked
+            self._logits.update(zip(unread, logits.tolist(), strict=True))
+        least = min(self._logits.values(), default=0.0)
+        own = [self._logits.get(each.traits.seq, least) - least for each in head]
+        at = {each.traits.place: gain for each, gain in zip(head, own, strict=True) if each.traits.place}
+        gains = [
+            max(gain, MEANING.after * at.get(each.traits.place - 1, 0.0)) for each, gain in zip(head, own, strict=True)
+        ]
+        head = [each.plus("vector", MEANING.logit * scale * gain) for each, gain in zip(head, gains, strict=True)]
+        return sorted(head, key=Ranked.standing, reverse=True) + ranked[len(head) :]
+
+    def _nearest(self, sieve: Sieve, most: int) -> list[Traits]:
+        depth = 2 * most
+        while True:
+            nearest = self._vectors.nearest(self._probe, depth)
+            alike = [seq for seq, cosine in nearest if cosine >= MEANING.least]
+            only = replace(sieve, numbers=self._reading.numbers(alike))
+            found = self._reading.view.ordered("number", only, depth, descending=True) if alike else []
+            if len(found) >= most or len(alike) < depth or depth >= _DEEPEST:
+                return found
+            depth = min(depth * 8, _DEEPEST)
