@@ -35,6 +35,8 @@ class PostgreSQL:
         self.start()
         self.as_superuser("CREATE ROLE plant LOGIN")
         self.as_superuser("CREATE DATABASE plant OWNER plant")
+        if self.as_superuser("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'"):
+            self.as_superuser("CREATE EXTENSION vector", self._url("plant"))
         return self
 
     def __exit__(self, *details):
@@ -53,6 +55,12 @@ class PostgreSQL:
         name = next(self._names)
         self.as_superuser(f"CREATE SCHEMA {name} AUTHORIZATION plant", self._url("plant"))
         return f"{self._url('plant')}?options=-csearch_path%3D{name}"
+
+    def new_database(self):
+        """The URL of an empty database, which has no extension."""
+        name = next(self._names)
+        self.as_superuser(f"CREATE DATABASE {name} OWNER plant")
+        return self._url(name)
 
     def as_superuser(self, statement, url=None):
         with psycopg.connect(url or self._url("postgres"), user="postgres", autocommit=True) as connection:

@@ -1,54 +1,140 @@
-"""A tenant's vectors."""
+"""A tenant's vectors, as the rest of the store sees them. While they are off, nothing here imports NumPy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from passdown.errors import Unavailable
 from passdown.ledger.log import Log
+from passdown.ledger.redaction import Doomed
+from passdown.recall.vectors import spaces
+from passdown.recall.vectors.shelf import Shelf
 from passdown.settings import Settings
-from passdown.stateful import Stateful
+from passdown.settings.semantic import RERANKER
+from passdown.stateful import Outcome, Stateful
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+    from passdown.models.embedding import Floats
+    from passdown.models.reranking import Reranker
+    from passdown.recall.vectors.semantic import Semantic
 
 
 class Probe(NamedTuple):
     """An embedded query."""
 
-    model: str
-    vector: "NDArray[np.float32]"
+    space: int
+    vector: "Floats"
 
 
 class Vectors(Stateful):
     def __init__(self, log: Log, root: Path | None, settings: Settings, embedder: object) -> None:
-        self._log, self._root, self._settings, self._embedder = log, root, settings, embedder
+        self._database, self._shelf = log.database, Shelf(log.database, root, settings.wait)
         self.enabled = settings.semantic or embedder is not None
         self.trouble: str | None = None
+        """What was wrong at the last query or re-ranking. A query may be embedded all the same, by the fallback."""
+        self._semantic: Semantic | None = None
+        self._reranker: Reranker | None = None
+        if self.enabled:
+            from passdown.models import reranking
+            from passdown.recall.vectors import semantic
+
+            self._semantic = semantic.Semantic(log, self._shelf, settings, embedder)
+            if settings.rerank:
+                self._reranker = reranking.Reranker(RERANKER if settings.rerank is True else settings.rerank)
+
+    @property
+    def _on(self) -> "Semantic":
+        if self._semantic is None:
+            raise Unavailable("search by meaning is off; open the store with Settings(semantic=True)")
+        return self._semantic
 
     def query(self, text: str) -> Probe | None:
-        """The embedded query, or None if no embedder works now. Call it outside any transaction and lock."""
-        return None
+        """The embedded query, or None if nothing can be compared with it. Call it outside transactions and locks."""
+        if not self._semantic:
+            return None
+        try:
+            found, self.trouble = self._semantic.query(text)
+        except Unavailable as error:
+            found, self.trouble = None, f"{error}; recall is by words alone"
+        return found and Probe(*found)
 
     def nearest(self, probe: Probe, k: int) -> list[tuple[int, float]]:
         """The event numbers and cosines of the k nearest current versions, best first."""
-        return []
+        return self._on.searching.nearest(*probe, k)
 
-    def similarities(self, probe: Probe, seqs: Sequence[int]) -> "NDArray[np.float32]":
+    def similarities(self, probe: Probe, seqs: Sequence[int]) -> "Floats":
         """The cosine of each, or NaN where there is no vector."""
-        import numpy as np
+        return self._on.searching.similarities(*probe, seqs)
 
-        return np.full(len(seqs), np.nan, np.float32)
+    @property
+    def reranks(self) -> bool:
+        """Whether `rerank` is worth fetching texts for."""
+        return self._reranker is not None
 
-    def rerank(self, query: str, texts: Sequence[str]) -> "NDArray[np.float32] | None":
+    def rerank(self, query: str, texts: Sequence[str]) -> "Floats | None":
         """The cross-encoder's logits, or None if it is off or has failed."""
+        if not (self._reranker and texts):
+            return None
+        if not self._reranker.rest():
+            with suppress(Unavailable):
+                return self._reranker.logits(query, texts)
+        self.trouble = "; ".join(filter(None, [self.trouble, *self._unranked().values()]))
         return None
 
-    def figures(self) -> dict[str, Any]:
-        return {}
+    @property
+    def model(self) -> str | None:
+        """The name of the embedder that `embed` uses now. Asking loads nothing."""
+        return self._semantic.chosen().embedder.name if self._semantic else None
+
+    def embed(self, texts: Sequence[str]) -> "Floats":
+        """Unit vectors, which are not stored; zero where the model gave none. Raises `Unavailable`."""
+        import numpy as np
+
+        embedder = self._on.chosen().embedder
+        if embedder.rest():
+            raise Unavailable(embedder.trouble)
+        with embedder.attempt():
+            found = embedder.documents(texts)
+        rows = [np.zeros(embedder.size) if vector is None else vector for vector in found]
+        return np.array(rows, np.float32).reshape(len(texts), embedder.size)
 
     def sync(self) -> None:
-        """Make the vectors that are missing."""
+        """Make the vectors that are missing. A failed embedder raises nothing: `degraded` says so."""
+        if self._semantic:
+            self._semantic.catch_up(fully=True)
+
+    def maintain(self) -> Outcome:
+        return self._semantic.catch_up(fully=False) if self._semantic else Outcome()
+
+    def erasable(self, doomed: Doomed) -> Iterable[int]:
+        with self._database.write() as transaction:
+            spaces.erase(transaction, doomed.memories)
+        return ()
+
+    def forget(self, wait: float) -> None:
+        if self._semantic:
+            self._semantic.forget()
+        if self._reranker:
+            self._reranker.forget()
+        self.trouble = None
+        self._shelf.prune(wait)
+
+    def figures(self) -> dict[str, Any]:
+        """The model, the size and count of its vectors, how many are pending, and how they are searched."""
+        if not self._semantic:
+            return {}
+        return self._semantic.figures() | {"reranker": self._reranker and self._reranker.name}
+
+    def degraded(self) -> Mapping[str, str]:
+        return self._semantic.degraded() | self._unranked() if self._semantic else {}
 
     def close(self) -> None:
-        self._embedder = None
+        if self._semantic:
+            self._semantic.searching.forget()
+            for maker in self._semantic.makers:
+                maker.embedder.close()
+
+    def _unranked(self) -> dict[str, str]:
+        trouble = self._reranker and self._reranker.trouble
+        return {"reranker": f"{trouble}; hits are not re-ranked"} if trouble else {}
