@@ -98,12 +98,12 @@ class Scorer:
     def __call__(self, memory: Scorable) -> float:
         return self.score(memory).score
 
-    def score(self, memory: Scorable | str) -> Importance:
+    def score(self, memory: Scorable | str, *, given: float | None = None) -> Importance:
         """By its own words, all of which are taken to be new."""
         if isinstance(memory, str):
             memory = Text(memory, tuple(self._pack.vocabulary.ids(memory[:MOST_READ])))
         features = self.read(memory)
-        return self.weigh(features, new_words(features.told), answers=False)
+        return self.weigh(features, new_words(features.told), answers=False, given=given)
 
     def read(self, memory: Scorable) -> Features:
         rules, text = self.rules, narrow(memory.text[:MOST_READ])

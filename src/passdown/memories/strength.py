@@ -86,17 +86,29 @@ class Decay:
     def __init__(self, first: Policy, changes: Iterable[tuple[int, Policy]] = ()) -> None:
         self._starts, self._policies = [0], [first]
         self._sums: dict[str, list[float]] = {}
-        for start, policy in changes:
-            self.change(start, policy)
+        self._extend(changes)
 
     @property
     def policy(self) -> Policy:
         """The last one."""
         return self._policies[-1]
 
-    def change(self, start: int, policy: Policy) -> None:
-        self._policies.append(policy)
-        self._starts.append(max(start, self._starts[-1]))  # a clock that was set back does not reorder them
+    @property
+    def start(self) -> int:
+        """Of the last policy."""
+        return self._starts[-1]
+
+    def then(self, changes: Iterable[tuple[int, Policy]]) -> "Decay":
+        """With more policies, each from its start."""
+        later = Decay(self.policy)
+        later._starts, later._policies, later._sums = list(self._starts), list(self._policies), dict(self._sums)
+        later._extend(changes)
+        return later
+
+    def _extend(self, changes: Iterable[tuple[int, Policy]]) -> None:
+        for start, policy in changes:
+            self._policies.append(policy)
+            self._starts.append(max(start, self._starts[-1]))  # a clock that was set back does not reorder them
 
     def reading(self, category: str, moment: int) -> float:
         """The sum up to a moment. Only the difference between two readings means anything."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from passdown.memories.jobs.rules import Rules, any_of
 from passdown.records import Memory
 from passdown.text import clauses
-from passdown.text.folding import key, narrow
+from passdown.text.folding import fold, key, narrow
 from passdown.text.vocabulary import Concept, Vocabulary
 
 _MOST_READ = 2000
@@ -107,6 +107,13 @@ class Reader:
         """Drop the texts that it has read."""
         self._phrase.cache_clear()
         self._wording.cache_clear()
+
+    def may_be(self, memory: Memory, state: str) -> bool:
+        """A quick test, which every job that is `open`, or `closed`, passes."""
+        if status := self._status(memory):
+            return status == state
+        said = {match.lastgroup for match in self._signal.finditer(fold(_ends(memory.text)))}
+        return bool(said - {"closed"}) if state == "open" else "closed" in said
 
     def _status(self, memory: Memory) -> str | None:
         told = ((_bare(name), value) for name, value in memory.meta.items() if _bare(name) in self._columns)

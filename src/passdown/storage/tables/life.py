@@ -4,7 +4,7 @@ from sqlalchemy import BigInteger, Column, Double, Index, Text
 
 from passdown.storage.tables.columns import derived, json, sparse, state
 
-# A memory's last row holds its totals, so no read grows with the number of its uses.
+# Each row holds the totals so far, so no read grows with the number of uses.
 uses = state(
     "use",
     "uses",
@@ -14,6 +14,8 @@ uses = state(
     Column("uses", BigInteger, nullable=False),
     Column("doubts", BigInteger, nullable=False),
     Column("used_at", BigInteger),
+    Column("all_uses", BigInteger, nullable=False),  # of every memory
+    Column("all_woken", BigInteger, nullable=False),
     Index("uses_by_memory", "tenant", "memory", "seq"),
 )
 
@@ -64,7 +66,7 @@ vitals = derived(
     Column("answers", BigInteger, nullable=False),
     Column("resemblance", Double, nullable=False),
     Column("precedent", Text),
-    Column("likeness", Double, nullable=False),
+    *(Column(name, Double, nullable=False) for name in ("likeness", "shadow")),
     *(Column(name, BigInteger) for name in ("pinned", "retired_at")),
     *(Column(name, Text) for name in ("claim", "open_on")),
     Column("open_until", BigInteger),
@@ -84,11 +86,9 @@ vitals = derived(
     sparse("vitals_by_due", "due", "due"),
 )
 
-# One row for the tenant. `metabolism.vitals.Progress` says what the columns mean.
+# One row for the tenant. `metabolism.sheet.Progress` says what the columns mean.
 life_progress = derived(
     "life_progress",
-    *(Column(name, BigInteger, nullable=False) for name in ("followed", "rated", "evicted", "uses", "woken")),
-    Column("basis", Text, nullable=False),
-    Column("paces", Text, nullable=False),
-    Column("tallies", Text, nullable=False),
+    *(Column(name, BigInteger, nullable=False) for name in ("followed", "rated", "evicted")),
+    *(Column(name, Text, nullable=False) for name in ("rules", "weights", "paces", "tallies")),
 )

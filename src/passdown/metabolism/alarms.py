@@ -1,0 +1,91 @@
+"""Which alarms and orders are still open, and so do not fade. It reads them as a brief does."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, select
+
+from passdown.checks import to_json
+from passdown.glossary import Language
+from passdown.memories.drafts import digest
+from passdown.memories.jobs import attention
+from passdown.memories.jobs.jobs import Job, Reader
+from passdown.memories.jobs.rules import Rules
+from passdown.memories.strength import DAY
+from passdown.metabolism.sheet import Sheet
+from passdown.parts import Parts
+from passdown.records import FilterArguments, Memory
+from passdown.storage.database import mine
+from passdown.storage.tables.life import vitals
+from passdown.text.folding import key
+
+_CLOSERS = 30
+"""How many open records of a tool are held against one that may close them, and the other way round."""
+_QUERY = 300
+_OPEN = (
+    select(vitals.c.id)
+    .where(mine(vitals), vitals.c.open_on == bindparam("tool"))
+    .order_by(vitals.c.at.desc())
+    .limit(_CLOSERS)
+)
+
+
+class Opening(NamedTuple):
+    on: str | None = None
+    until: int | None = None
+    closer: str | None = None
+
+
+class Alarms:
+    def __init__(self, parts: Parts, language: Language) -> None:
+        rules = Rules(language.pack)
+        self._parts, self._language, self._reader = parts, language, Reader(rules, language.vocabulary)
+        self._days = {True: rules.number("open_status_days"), False: rules.number("open_wording_days")}
+
+    def opening(self, memory: Memory, at: int, now: int, *, is_late: bool) -> Opening:
+        """`is_late`: something about a later time was written before it, as in a sheet with its newest row first."""
+        if at + max(self._days.values()) * DAY <= now or not self._reader.may_be(memory, "open"):
+            return Opening()
+        job = self._reader.job(memory)
+        until = at + int(self._days[job.status is not None] * DAY)
+        # In talk, "waiting for the bus" is no open order.
+        if job.state != "open" or until <= now or not (job.status or job.tools or job.has_fault):
+            return Opening()
+        if is_late and (closer := self._earlier_closer(job)):
+            return Opening(closer=closer)
+        return Opening(self._mark(memory, job.tools[0] if job.tools else None), until)
+
+    def close(self, sheet: Sheet, records: Sequence[Memory]) -> None:
+        """End what these later records close. The sheet must be saved, so that the database has what is open."""
+        waiting: dict[str, list[str]] = {}
+        jobs: dict[str, Job] = {}
+        for memory in records:
+            marks = [self._mark(memory, name) for name in [*memory.about[:_CLOSERS], None]]
+            for mark in marks:
+                if mark not in waiting:
+                    waiting[mark] = [row.id for row in sheet.transaction.rows(_OPEN, tool=mark)]
+            ids = [each for mark in marks for each in waiting[mark] if each != memory.id]
+            if not ids or not self._reader.may_be(memory, "closed"):
+                continue
+            unread = self._parts.memories.many([each for each in ids if each not in jobs])
+            jobs |= {each: self._reader.job(found) for each, found in unread.items()}
+            later = self._reader.job(memory)
+            for earlier in (jobs[each] for each in ids):
+                is_about_it = bool(earlier.tools) or not later.tools or attention.names_ref(later, earlier)
+                if is_about_it and attention.closes(later, earlier) and (vital := sheet.get(earlier.memory.id)):
+                    closer = vital.closer or memory.id
+                    sheet.put(vital._replace(open_on=None, open_until=None, closer=closer))
+
+    def _earlier_closer(self, job: Job) -> str | None:
+        memory = job.memory
+        filters = FilterArguments(about=job.tools[:1], user=memory.user, since=memory.at, kind="episode", evidence=True)
+        said = " ".join([memory.ref or "", *(phrase.text for phrase in (*job.wording.problem, *job.wording.action))])
+        found = (hit.memory for hit in self._parts.recall.search(said[:_QUERY], filters, k=_CLOSERS))
+        return next((each.memory.id for each in self._closed(found, job) if attention.closes(each, job)), None)
+
+    def _closed(self, memories: Iterable[Memory], job: Job) -> Iterable[Job]:
+        jobs = (self._reader.job(memory) for memory in memories if self._reader.may_be(memory, "closed"))
+        return (each for each in jobs if job.tools or not each.tools or attention.names_ref(each, job))
+
+    def _mark(self, memory: Memory, tool: str | None) -> str:
+        return digest(to_json([memory.user, tool and key(self._language.vocabulary.entity(tool))]), 16)
