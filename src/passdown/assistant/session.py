@@ -1,22 +1,27 @@
 """One person's conversation, as `Store.session` returns it."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
 from passdown import checks
-from passdown.assistant import commands
+from passdown.assistant import commands, phrasing
 from passdown.assistant.acting import Acting
 from passdown.assistant.desk import Desk
 from passdown.assistant.looking import look_up
 from passdown.assistant.question import each_asked, parse
 from passdown.assistant.reply import Reply, language_of
+from passdown.models.replies import Said
 from passdown.parts import Parts
-from passdown.records import Answer, FilterArguments
+from passdown.records import Answer, FilterArguments, Memory
 from passdown.sessions.conversation import Conversation
 from passdown.sessions.turns import Round
 
 if TYPE_CHECKING:
     from passdown.context.compiler import Context
+
+_AS_THEY_ARE = ("command", "statement", "recap", "brief", "my_day")
+"""Answers that a model never rewords: they confirm a write, or are already a document."""
 
 
 class Session:
@@ -27,23 +32,24 @@ class Session:
         self.user, self.thread = self._conversation.user, self._conversation.thread
 
     def ask(self, text: str) -> Answer:
-        """Answer a message without a model, in its language, and store both."""
+        """Answer a message in its language, and store both. A model, if there is one, only ever rewords an answer."""
         checks.text(text, "question", checks.MAX_QUERY)
         acting = Acting(self._parts, self._conversation, text)
         if acted := acting.answer():
-            return acted
-        while (answer := self._round(text)) is None:
+            return phrasing.with_problems(self._parts, acted, text, self.user)
+        while (answer := self._round(text, acting)) is None:
             pass
         return acting.reminded(answer)
 
-    def _round(self, text: str) -> Answer | None:
+    def _round(self, text: str, acting: Acting) -> Answer | None:
         """None if something was erased meanwhile: storing the answer might write it back."""
-        erasure = self._parts.log.last_erasure()
-        conversation, desk = self._conversation, Desk(self._parts, self.user)
+        parts, conversation = self._parts, self._conversation
+        erasure, desk = parts.log.last_erasure(), Desk(parts, self.user)
         asked = [parse(each, desk.now, desk.vocabulary, desk.lexicon, desk.stored) for each in each_asked(text)]
         question, note = asked[0], conversation.note
         reply = Reply(desk, language_of(question, note, desk))
-        entities, kept = [], None
+        entities: list[str] = []
+        kept = None
         if question.intent == "command":
             entities = commands.run(text, conversation.focus, desk, reply)
         elif all(each.intent == "small_talk" for each in asked):
@@ -51,22 +57,51 @@ class Session:
             reply.say(asked[-1].topic)
         else:
             entities, kept = look_up(asked, note, conversation, desk, reply)
-        answer = reply.answer()
-        with self._parts.database.write():
-            if self._parts.log.last_erasure() != erasure:
+        answer = drawn_on = phrasing.checked(parts, reply.answer(), text, self.user, reply.language)
+        if answer.citations and question.intent not in _AS_THEY_ARE and parts.chat.on("answers"):
+            attempt = phrasing.Phrasing(parts, conversation, text, answer)
+            answer = attempt.answer(reply.language)
+            drawn_on = replace(answer, citations=(*answer.citations, *attempt.seen))
+        reports = question.intent == "statement"
+        with parts.database.write():
+            if parts.log.last_erasure() != erasure:
                 return None
             command = commands.split(text)[0] if question.intent == "command" else None
-            reports = question.intent == "statement"
             conversation.record(
-                text, answer, entities=entities, note=kept, statement=reports, dictated=command == "remember"
+                text,
+                drawn_on,
+                entities=entities,
+                note=kept,
+                pending=acting.pending,
+                statement=reports,
+                dictated=command == "remember",
             )
             if command == "reset":
                 conversation.reset()
+            turns = self._reports()[-1:] if reports else []
+        for said in self._propose(turns):
+            answer = replace(answer, proposals=said.value or (), fallback=said.reason)
         return answer
 
     def add(self, messages: object) -> None:
         """Store new OpenAI-style messages, one or a list, from a chat loop of your own."""
-        self._conversation.add(messages)
+        with self._parts.database.write():
+            earlier = {turn.id for turn in self._reports()}
+            self._conversation.add(messages)
+            turns = [turn for turn in self._reports() if turn.id not in earlier]
+        self._propose(turns)
+
+    def _reports(self) -> list[Memory]:
+        """What the user reported in the last rounds, if a model is to look for facts in it."""
+        rounds = self.rounds if self._parts.chat.on("facts") else []
+        return [turn.memory for each in rounds for turn in each.turns if turn.role == "user" and turn.memory.evidence]
+
+    def _propose(self, turns: list[Memory]) -> list[Said[tuple[str, ...]]]:
+        if not turns:
+            return []
+        from passdown.assistant.proposing import propose
+
+        return [propose(self._parts, turn, self.focus) for turn in turns]
 
     def context(
         self,

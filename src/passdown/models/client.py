@@ -1,6 +1,7 @@
 """A chat model behind an OpenAI-compatible endpoint."""
 
 import json
+import re
 import threading
 import time
 from collections.abc import Mapping
@@ -155,7 +156,7 @@ def same_service(url: str, other: str) -> bool:
 
 
 def _usual_options(name: str, url: str) -> dict[str, object]:
-    if same_service(url, OPENAI_URL) or name.startswith("gpt-5"):
+    if same_service(url, OPENAI_URL) or re.match("gpt-[5-9]", name):
         # Its reasoning models refuse max_tokens and temperature, and count their thinking against the limit.
         return {"max_completion_tokens": 4 * _MOST_TOKENS}
     usual: dict[str, object] = {"max_tokens": _MOST_TOKENS, "temperature": 0}

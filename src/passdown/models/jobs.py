@@ -1,5 +1,6 @@
 """The instructions for scoring importance and writing summaries, and what a usable reply to each is."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ from passdown.models.replies import Refused
 MOST_CHARACTERS = 12_000
 """Of remembered text in one call."""
 _LONGEST_REASON = 200
+_LIST_NUMBER = re.compile(r"^ ?\d\d?(?:[.)] |、)", re.MULTILINE)
 
 IMPORTANCE = """Rate how much the note will matter to people who do the same work in the months to come.
 Near 0: small talk. About 0.3: routine work. About 0.6: a fault and its fix, a decision or a preference.
@@ -42,4 +44,9 @@ def summary(reply: str, records: Sequence[str], longest: int) -> str:
         raise Refused("it is not plain text")
     if len(reply) > longest:
         raise Refused(f"it is longer than {longest} characters")
+    from passdown.text import particulars  # its patterns are slow to compile
+
+    stock = particulars.Stock([*records, str(len(records))])
+    if not all(map(stock.holds, particulars.find(_LIST_NUMBER.sub("", reply)))):
+        raise Refused("it has an ID, a date or a number that the records lack")
     return reply
