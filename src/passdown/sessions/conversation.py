@@ -1,6 +1,6 @@
 """Reading and writing one person's session, which lives wholly in the store as their private memories."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,17 +12,17 @@ from passdown.records import Answer, Memory
 from passdown.sessions import messages as openai_style
 from passdown.sessions.focus import Attention
 from passdown.sessions.summary import Folder, Gist
-from passdown.sessions.turns import SOURCE, Bookmarks, Round, Span, by_worth, is_turn, rounds_of
+from passdown.sessions.ticking import Ticker
+from passdown.sessions.turns import SOURCE, SPOKEN, Bookmarks, Entry, Round, Span, by_worth, is_turn, rounds_of
 from passdown.sessions.wording import Wording
+from passdown.sessions.working import MOST, Counts, Tick, WorkingMemory
 from passdown.text.sentences import is_question
 
 _ORIGINS = {"assistant": "model", "call": "model", "tool": "tool"}
 _LONGEST_THREAD_IN_REF = 40
 _MOST_OF_FOLDED_ROUND = 6
 _CALLS_LOOKED_BACK = 50
-
-Entry = dict[str, Any]
-"""A turn as the arguments of `remember`, before it has its place in the thread."""
+_EPISODES = 20
 
 
 class Conversation:
@@ -33,6 +33,7 @@ class Conversation:
         self.user = checks.name(user, "user")
         self.thread = checks.optional_name(thread, "thread")
         self._stored_thread = f"{SOURCE}:{digest(checks.to_json([user, thread]))}"
+        self._summaries = f"{self._stored_thread}:summaries"
 
     @property
     def focus(self) -> dict[str, str]:
@@ -83,6 +84,24 @@ class Conversation:
             spans = by_worth(span for span in bookmarks.spans if span.number <= last and span.weight)
             return self._folder().gists(each for span in spans for each in rounds_of(self._ends_of(span)))
 
+    @property
+    def working(self) -> WorkingMemory:
+        """What the last tick kept, with its strength now."""
+        with self._parts.database.read():
+            return Ticker(self._parts, self.user).shown(self._held(self._bookmarks().working))
+
+    @property
+    def tick(self) -> Tick | None:
+        """The last one."""
+        last = next(filter(is_turn, reversed(self._read(1))), None)
+        return Tick.of(last.at, Counts(*last.meta["tick"])) if last and "tick" in last.meta else None
+
+    @property
+    def episodes(self) -> list[Memory]:
+        """The last summaries of what left working memory, in this shift or earlier ones, oldest first."""
+        found = self._parts.memories.thread(self._summaries, user=self.user, last=_EPISODES)
+        return [each for each in found if each.state != "retired"]
+
     def record(
         self,
         question: str,
@@ -110,14 +129,18 @@ class Conversation:
             focus = self._attention().named(question, about or None)
             asked = _entry("user", question, focus=focus, **{name: dict(given) for name, given in notes.items()})
             cited = list(dict.fromkeys(citation.id or fact_mark(citation.ref) for citation in answer.citations))
-            (turn,) = self._append([asked | {"about": about, "evidence": statement, "derived_from": cited * dictated}])
-            self._append([_entry("assistant", answer.text, label=answer.source) | {"derived_from": [*cited, turn.id]}])
+            asked |= {"about": about, "evidence": statement, "derived_from": cited * dictated}
+            ticker = Ticker(self._parts, self.user)
+            (turn,) = self._append([asked], ticker, ticks=False)
+            reply = _entry("assistant", answer.text, label=answer.source) | {"derived_from": [*cited, turn.id]}
+            self._append([reply | {"cites": bool(cited)}], ticker, begun=1)
 
     def add(self, messages: object) -> None:
         """Store new OpenAI-style messages, one or a list: all of them, or none."""
         checked = openai_style.read(messages)
         with self._parts.database.write():
             attention, focus, entries = self._attention(), self.focus, []
+            ticker = Ticker(self._parts, self.user)
             tools = self._called_tools() if any(each.role == "tool" for each in checked) else {}
             for message in checked:
                 if message.call and message.name:
@@ -126,40 +149,74 @@ class Conversation:
                 focus = focus | moved
                 tool, failed = message.name or tools.get(message.call or ""), message.failed or None
                 entry = _entry(message.role, message.text, focus=moved, tool=tool, call=message.call, failed=failed)
-                entries.append(
-                    entry | {"about": list(moved.values()), "evidence": _reports(message, attention.wording)}
-                )
-            self._append(entries)
+                entry |= {"about": list(moved.values()), "evidence": _reports(message, attention.wording)}
+                entries.append(entry | {"cites": message.role == "assistant" and ticker.cites(message.text)})
+            if entries:
+                self._append(entries, ticker)
 
     def reset(self) -> None:
         """End the shift: no rounds, summary, focus or note. What was said can still be recalled."""
         with self._parts.database.write():
-            self._append([_entry("reset", "/reset")])
+            self._append([_entry("reset", "/reset")], Ticker(self._parts, self.user))
 
-    def _append(self, entries: Iterable[Entry]) -> list[Memory]:
-        """The caller holds the write lock, so the positions counted here are those that the turns get."""
-        last = self._parts.memories.thread(self._stored_thread, user=self.user, last=1)
+    def _append(self, entries: Sequence[Entry], ticker: Ticker, *, ticks: bool = True, begun: int = 0) -> list[Memory]:
+        """The caller holds the write lock, so the positions counted here are those that the turns get.
+
+        `begun` counts the rounds that were opened without a tick.
+        """
+        last = self._read(1)
         start = (last[0].position or 0) + 1 if last else 0
-        bookmarks, folder, turns = self._bookmarks(), self._folder(), []
-        for position, entry in enumerate(entries, start):
-            meta = entry["meta"]
-            weight = folder.weight(meta["role"], entry["text"])
-            bookmarks = Bookmarks(start=position) if meta["role"] == "reset" else bookmarks
-            bookmarks = replace(
-                bookmarks.after(position, meta["role"], weight, self._parts.settings.window),
-                focus={**bookmarks.focus, **dict.fromkeys(meta.get("focus", ()), position)},
-                note=position if "note" in meta else bookmarks.note,
-                pending=position if "pending" in meta else bookmarks.pending,
-            )
+        bookmarks = before = Bookmarks.of(last[0]) if last and is_turn(last[0]) else self._bookmarks()
+        turns, marks, cited = {}, {}, 0
+        for position, given in enumerate(entries, start):
+            entry = {name: value for name, value in given.items() if name != "cites"}
+            meta, role = entry["meta"], entry["meta"]["role"]
+            if role == "reset":
+                bookmarks = Bookmarks(start=position)
+            elif role in SPOKEN:
+                weight, opened = ticker.folder.weight(role, entry["text"]), bookmarks.round
+                bookmarks = bookmarks.after(position, role, weight, self._parts.settings.window)
+                cites = bool(given.get("cites")) and not bookmarks.cited
+                begun, cited = begun + bookmarks.round - opened, cited + cites
+                bookmarks = replace(
+                    bookmarks,
+                    focus={**bookmarks.focus, **dict.fromkeys(meta.get("focus", ()), position)},
+                    note=position if "note" in meta else bookmarks.note,
+                    pending=position if "pending" in meta else bookmarks.pending,
+                    working=(*bookmarks.working[-MOST:], position),
+                    cited=bookmarks.cited or cites,
+                )
+                meta = meta | {"weighed": ticker.weighed(entry)}
             place = {"user": self.user, "source": SOURCE, "thread": self._stored_thread, "ref": self._ref(position)}
-            turns.append(entry | place | {"meta": meta | {"bookmarks": bookmarks.stored()}})
-        return [written.memory for written in self._parts.memories.write(turns, numbered=False)]
+            turns[position], marks[position] = entry | place | {"meta": meta}, bookmarks
+        if not ticks:
+            return self._write(turns, marks)
 
-    def _ref(self, position: int) -> str:
+        held, end = self._held(before.working), max(turns)
+        new = [ticker.new(position, turn) for position, turn in turns.items() if "weighed" in turn["meta"]]
+        leaving = ticker.tick([*map(ticker.stored, held), *new], ending=bookmarks.start != before.start)
+        marks[end] = replace(bookmarks, working=leaving.held)
+        turns[end]["meta"] = turns[end]["meta"] | {"tick": list(leaving.counts)}
+        written = self._write(turns, marks)
+        lines = [(turn, line) for turn in (*held, *written) if (line := leaving.lines.get(turn.position or 0))]
+        ticker.fold(lines, before.start, self._summaries, lambda position: self._ref(position, "summary"))
+        ticker.report(leaving.counts, rounds=begun, cited=cited)
+        return written
+
+    def _write(self, turns: Mapping[int, Entry], marks: Mapping[int, Bookmarks]) -> list[Memory]:
+        marked = [turn | {"meta": turn["meta"] | {"bookmarks": marks[at].stored()}} for at, turn in turns.items()]
+        return [written.memory for written in self._parts.memories.write(marked, numbered=False)]
+
+    def _held(self, positions: Sequence[int]) -> list[Memory]:
+        """The turns at these positions that still stand."""
+        turns = self._between(positions[0], positions[-1]) if positions else []
+        return [each for each in turns if each.position in positions and each.state != "retired"]
+
+    def _ref(self, position: int, kind: str = "turn") -> str:
         if self.thread is None:
-            return f"turn:{position + 1}"
+            return f"{kind}:{position + 1}"
         is_short = len(self.thread) <= _LONGEST_THREAD_IN_REF
-        return f"turn:{position + 1}" + (f"@{self.thread}" if is_short else f"#{digest(self.thread, 16)}")
+        return f"{kind}:{position + 1}" + (f"@{self.thread}" if is_short else f"#{digest(self.thread, 16)}")
 
     def _read(self, last: int, upto: int | None = None) -> list[Memory]:
         before = {} if upto is None else {"before": upto + 1}

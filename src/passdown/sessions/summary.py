@@ -69,17 +69,18 @@ class Folder:
         found: dict[str, Gist] = {}
         room = MAX_SUMMARY
         for each in rounds:
-            said = [(turn, kept) for turn in each.turns if (kept := self._kept(turn))]
+            said = [(turn, kept) for turn in each.turns if (kept := self.kept(turn.role, turn.text))]
             gist = Gist(each.number, tuple(said if len(said) <= _MOST_TURNS else [said[0], *said[1 - _MOST_TURNS :]]))
             if said and key(gist.text) not in found and len(gist.line) < room:
                 found[key(gist.text)] = gist
                 room -= len(gist.line) + 1
         return list(found.values())
 
-    def _kept(self, turn: Turn) -> str:
-        room = _MOST_OF_TURN.get(turn.role, 0)
-        parts = list(dict.fromkeys(" ".join(sentence.split()) for sentence in sentences(turn.text[:_READ])))
-        weights = {sentence: weight for sentence in parts if (weight := self.weight(turn.role, sentence))}
+    def kept(self, role: str, text: str) -> str:
+        """The weightiest sentences of a turn, on one line."""
+        room = _MOST_OF_TURN.get(role, 0)
+        parts = list(dict.fromkeys(" ".join(sentence.split()) for sentence in sentences(text[:_READ])))
+        weights = {sentence: weight for sentence in parts if (weight := self.weight(role, sentence))}
         kept, left = set(), []
         for sentence in sorted(weights, key=lambda sentence: -weights[sentence]):
             if len(sentence) <= room:

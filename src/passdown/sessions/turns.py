@@ -12,6 +12,9 @@ SOURCE = "session"
 SPOKEN = ("user", "assistant", "call", "tool")
 """The roles that make up a round. A `system` message and a `reset` are only recorded."""
 
+Entry = dict[str, Any]
+"""A turn as the arguments of `remember`, before it has its place in the thread."""
+
 _MOST_FOLDED = 24
 """Rounds that the running summary can draw on."""
 _OPENING = 3
@@ -92,16 +95,22 @@ class Bookmarks:
     note: int | None = None
     pending: int | None = None
     spans: tuple[Span, ...] = ()
+    working: tuple[int, ...] = ()
+    """The turns in working memory."""
+    cited: bool = False
+    """Whether a reply of this round has cited a record."""
 
     @classmethod
     def of(cls, memory: Memory) -> Self:
         saved = memory.meta["bookmarks"]
-        return cls(**saved | {"spans": tuple(Span(*span) for span in saved["spans"])})
+        spans, working = tuple(Span(*span) for span in saved["spans"]), tuple(saved.get("working", ()))
+        return cls(**saved | {"spans": spans, "working": working})
 
     def stored(self) -> dict[str, Any]:
         spans = [list(span) for span in self.spans]
         marks = {"start": self.start, "round": self.round, "focus": dict(self.focus), "note": self.note, "spans": spans}
-        return marks if self.pending is None else marks | {"pending": self.pending}
+        more = {"pending": self.pending, "working": list(self.working) or None, "cited": self.cited or None}
+        return marks | {name: value for name, value in more.items() if value is not None}
 
     def after(self, position: int, role: str, weight: int, window: int) -> "Bookmarks":
         """With one more turn. A user's message opens a round, and an old one may then have to go."""
@@ -114,7 +123,7 @@ class Bookmarks:
         spans = (*self.spans, Span(number, position, position, weight))
         recent = min(window, _MOST_UNFOLDED)
         folded = by_worth(span for span in spans[:-recent] if span.weight)[:_MOST_FOLDED]
-        return replace(self, round=number, spans=(*sorted(folded), *spans[-recent:]))
+        return replace(self, round=number, spans=(*sorted(folded), *spans[-recent:]), cited=False)
 
 
 def by_worth(spans: Iterable[Span]) -> list[Span]:
