@@ -17,12 +17,13 @@ _PAIRS = {
     "caused_by": "cause_of",
     "resolves": "resolved_by",
     "repeats": "repeated_by",
+    "extends": "extended_by",
 }
 HELD = tuple(_PAIRS)
 """Each relation as it reads from the memory that it is worked out for."""
 INVERSE = _PAIRS | {back: forth for forth, back in _PAIRS.items()}
 """Each relation, with how it reads from the other end."""
-FOLLOWED = ("similar", "conflicts_with", "superseded_by", "caused_by", "cause_of", "resolves", "resolved_by", "repeats")
+FOLLOWED = (*(name for name in HELD if name != "derived_from"), "cause_of", "resolved_by")
 """Those of which one memory has only a few. It may have thousands of repeats, and a summary a hundred sources."""
 
 

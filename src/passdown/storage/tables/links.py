@@ -39,14 +39,14 @@ filings = derived(
     Column("entries", Text, nullable=False),
 )
 
-# Memories whose links, and topics whose summaries, must be worked out again.
-unsettled = derived("unsettled", Column("name", Text, primary_key=True))
+# Work to do: a memory's links or retirement, or a topic's summary.
+unsettled = derived("unsettled", Column("job", Text, primary_key=True), Column("name", Text, primary_key=True))
 
-# For each summary: the first and last entries that it covers, and how many later ones may come before it is rewritten.
+# For each summary: the time after which new memories leave it true, and how many of those may come before it is rewritten.
 summarised = derived(
     "summarised",
     Column("topic", Text, primary_key=True),
-    Column("last", Text, nullable=False),
+    Column("until", BigInteger, nullable=False),
     Column("slack", BigInteger, nullable=False),
 )
 

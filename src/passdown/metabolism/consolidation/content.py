@@ -1,0 +1,185 @@
+"""What a text says, apart from how it is worded, and whether two texts say the same."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from passdown.memories.drafts import digest
+from passdown.memories.jobs.rules import any_of
+from passdown.metabolism.consolidation.phrasing import Phrasing
+from passdown.text import clauses, quantities
+from passdown.text.folding import key, narrow
+from passdown.text.vocabulary import Vocabulary
+
+LONGEST = 1000
+"""Characters in a text that is compared by its words. A longer one repeats only the very same text."""
+OUTCOME = "fixed"
+"""The group of `same` that a retelling may add or leave out."""
+_LEAST_RETOLD = 0.5
+"""The share of a memory's words that a retelling must hold."""
+_MOST_ADDED = 3
+"""A reply that holds all of a memory may be this many times as long."""
+
+_LETTER_A = re.compile(r"(?<=[A-Za-z] )(?:A\b|a(?=\W*$))|(?<=[^ -~]) ?[Aa](?![A-Za-z])|^A(?= ?[^ -~])")
+_SYMBOL = r"[<>≤≥±%]|\+(?=\d)|[零一二两三四五六七八九十百千万]{2,}"
+
+
+class Token(NamedTuple):
+    name: str
+    role: str
+    """`word`, `number`, `side`, `denial`, `mood` or `pivot`."""
+    written: str
+
+
+class Content(NamedTuple):
+    clauses: tuple[tuple[Token, ...], ...]
+    words: frozenset[str]
+    ids: tuple[str, ...]
+    numbers: tuple[str, ...]
+    sides: tuple[str, ...]
+    denied: frozenset[str]
+    """The word after each denial."""
+    moods: frozenset[str]
+
+    @property
+    def marks(self) -> list[list[str]]:
+        """All that is no plain word, in a form that is equal exactly when it is."""
+        return [list(self.ids), list(self.numbers), list(self.sides), sorted(self.denied), sorted(self.moods)]
+
+    @property
+    def written(self) -> str:
+        """Its words, to search by."""
+        found = (token.written for clause in self.clauses for token in clause if token.role in ("word", "side"))
+        return re.sub(r"(?<=[^ -~]) (?=[^ -~])", "", " ".join(found))
+
+
+class Contents:
+    """Reads texts as contents."""
+
+    def __init__(self, phrasing: Phrasing, vocabulary: Vocabulary, sides: Iterable[str]) -> None:
+        self._vocabulary = vocabulary
+        self._sides = {concept.name for side in sides for concept in vocabulary.concepts(side)}
+        lists = {"talk": "talk", "retelling": "talk", "pivots": "pivot", "denials": "denial", "moods": "mood"}
+        self._listed = {word: Token(word, role, word) for name, role in lists.items() for word in phrasing.words(name)}
+        # "A caused B" is not "A caused by B", though only a stop word tells them apart.
+        for name in ("cause_follows", "cause_precedes"):
+            self._listed |= {word: Token(name, "pivot", word) for word in phrasing.words(name)}
+        self._listed |= {word: Token(name, "word", word) for word, name in phrasing.groups().items()}
+        self._special = re.compile(rf"{any_of(self._listed)}|(?P<denial>[a-z]+n['’]t)|(?P<number>{_SYMBOL})")
+        self._requests = frozenset(phrasing.words("requests"))
+        self.tokens = lru_cache(maxsize=20_000)(self._tokens)
+
+    def of(self, text: str) -> Content:
+        if len(text) > LONGEST:
+            return Content((), frozenset([digest(key(text))]), (), (), (), frozenset(), frozenset())
+        text = narrow(text)
+        mentions = self._vocabulary.mentions(text)
+        for mention in reversed(mentions):
+            text = f"{text[: mention.start]} {text[mention.end :].removeprefix(chr(39) + 's')}"
+        said = tuple(filter(None, (self.tokens(each.text) for each in clauses.split(_LETTER_A.sub(" α", text)))))
+        tokens = [token for clause in said for token in clause]
+
+        def named(role: str) -> list[str]:
+            return [token.name for token in tokens if token.role == role]
+
+        numbers = named("number")
+        if numbers:  # case and signs are lost on words: 5 mW is not 5 MW, nor -5 the same as 5
+            numbers += [f"{each.value} {quantities.unit_named(each.unit)}" for each in quantities.find(text)]
+        moods = {*named("mood"), *(name for name in named("pivot") if name.startswith("cause_")), *"?" * ("?" in text)}
+        return Content(
+            said,
+            frozenset(named("word")),
+            tuple(dict.fromkeys(key(mention.name) for mention in mentions)),
+            tuple(numbers),
+            tuple(named("side")),
+            frozenset(name for clause in said for name in _denied(clause)) if named("denial") else frozenset(),
+            frozenset(moods),
+        )
+
+    def _tokens(self, clause: str) -> tuple[Token, ...]:
+        placed: list[tuple[int, Token]] = []
+
+        def noted(match: re.Match[str]) -> str:
+            token = Token(match[0], match.lastgroup, match[0]) if match.lastgroup else self._listed[key(match[0])]
+            if token.role != "talk":
+                placed.append((match.start(), token))
+            return " " * len(match[0])
+
+        for concept in self._vocabulary.concepts(self._special.sub(noted, clause)):
+            counts = concept.kind == "code" and any(map(str.isdigit, concept.name))
+            role = "number" if counts else "side" if concept.name in self._sides else "word"
+            placed.append((concept.start, Token(concept.name, role, concept.written)))
+            if concept.written in self._requests and not any(token.role == "denial" for _, token in placed):
+                placed.append((concept.start, Token("request", "mood", "")))
+        return tuple(token for _, token in sorted(placed))
+
+
+def difference(new: Content, old: Content) -> str | None:
+    """Why they are not the same: `id`, `negation`, `number`, `side`, `adds` or `wording`. None if they are."""
+    for reason, mine, other in (
+        ("id", new.ids, old.ids),
+        ("negation", new.denied, old.denied),
+        ("number", new.numbers, old.numbers),
+        ("side", new.sides, old.sides),
+    ):
+        if mine != other:
+            return reason
+    if new.moods != old.moods or not new.words >= old.words or _is_rearranged(new, old):
+        return "wording"
+    return "adds" if new.words != old.words else None
+
+
+def retells(echo: Content, old: Content, *, loosely: bool) -> bool:
+    """Whether a text that is known to be second-hand repeats a memory, or part of it. `loosely` lets it add words."""
+    mine, other = echo.words - {OUTCOME}, old.words - {OUTCOME}
+    part = mine <= other and len(mine) >= _LEAST_RETOLD * len(other)
+    whole = loosely and mine >= other and len(mine) <= _MOST_ADDED * len(other)
+    return (
+        bool(mine and (part or whole))
+        and set(echo.ids) <= set(old.ids or echo.ids)
+        and (_is_within(echo.numbers, old.numbers) and echo.sides == old.sides)
+        and echo.denied == old.denied & (mine | {""})
+        and "?" not in echo.moods
+        and old.moods - {"again"} <= echo.moods
+        and not _is_rearranged(echo, old)
+    )
+
+
+def _denied(clause: tuple[Token, ...]) -> Iterator[str]:
+    names = [token.name if token.role != "denial" else None for token in clause if token.role not in ("pivot", "mood")]
+    return (following or "" for name, following in pairwise([*names, ""]) if name is None)
+
+
+def _is_within(some: tuple[str, ...], others: tuple[str, ...]) -> bool:
+    remaining = iter(others)
+    return all(each in remaining for each in some)
+
+
+def _is_rearranged(one: Content, other: Content) -> bool:
+    """Whether the same words go together differently: "cleaned the pump, replaced the valve" and its reverse."""
+    if one.clauses == other.clauses:
+        return False
+    mine, theirs = ([_names(clause) - {OUTCOME} for clause in each.clauses] for each in (one, other))
+    shared = frozenset().union(*mine) & frozenset().union(*theirs)
+    mine, theirs = [each & shared for each in mine], [each & shared for each in theirs]
+    if any(a & b and a - b and b - a for a in mine if a not in theirs for b in theirs if b not in mine):
+        return True
+    flanks = list(_flanks(other))
+    return any(
+        pivot == their_pivot and (before - after) & (their_after - their_before) and after & their_before
+        for pivot, before, after in _flanks(one)
+        for their_pivot, their_before, their_after in flanks
+    )
+
+
+def _names(tokens: Iterable[Token]) -> frozenset[str]:
+    return frozenset(token.name for token in tokens if token.role in ("word", "number", "side"))
+
+
+def _flanks(content: Content) -> Iterator[tuple[str, frozenset[str], frozenset[str]]]:
+    for clause in content.clauses:
+        for at, token in enumerate(clause):
+            if token.role == "pivot":
+                yield token.name, _names(clause[:at]), _names(clause[at:])

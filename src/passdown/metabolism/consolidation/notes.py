@@ -1,0 +1,178 @@
+"""A memory as consolidation reads it, and the series in which that places it."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from passdown.glossary import Language
+from passdown.memories import rows
+from passdown.memories.importance import Scorer
+from passdown.memories.jobs import attention
+from passdown.memories.jobs.jobs import Job, Phrase, Reader
+from passdown.memories.jobs.rules import Rules, any_of
+from passdown.memories.writing import SUPERSEDED
+from passdown.metabolism.consolidation import series
+from passdown.metabolism.consolidation.causes import Causes
+from passdown.metabolism.consolidation.content import LONGEST, OUTCOME, Content, Contents
+from passdown.metabolism.consolidation.phrasing import Phrasing
+from passdown.metabolism.consolidation.remedies import Remedies
+from passdown.metabolism.consolidation.series import Entry
+from passdown.metabolism.consolidation.statements import Statements
+from passdown.records import Memory
+from passdown.storage.database import Row
+from passdown.text import quantities
+from passdown.text.folding import key
+
+SOURCE = "consolidation"
+"""The source of the summaries and insights that it writes."""
+
+_MOST_TOOLS, _MOST_TROUBLES = 4, 6
+_TURNS = 100
+"""A long conversation is summarised in stretches of so many turns."""
+_LEAST_BANDED = 4
+"""Words in a text that is also filed under pairs of them, so that a rewording is found."""
+
+
+class Record(NamedTuple):
+    """What a summary needs of each of its sources."""
+
+    troubles: dict[str, list[str]]
+    """The series of each trouble that it records, with the words of that clause."""
+    remedy: str | None
+    closing: bool
+    """It names its faults only to say that they are over."""
+
+
+@dataclass(slots=True)
+class Note:
+    memory: Memory
+    at: int
+    held: bool
+    """Whether it was ever in force. An undone import's rows were not."""
+    standing: bool
+    superseded: bool
+    job: Job | None = None
+    content: Content | None = None
+    names: frozenset[str] = frozenset()
+    echo: bool = False
+    """A reply, or a text that says it retells a record."""
+    record: bool = False
+    """A row of a file, a tool's output or a work order."""
+    entries: dict[Entry, Any] = field(default_factory=dict)
+    topics: dict[str, tuple[str, Phrase | None]] = field(default_factory=dict)
+    """For each series that is summarised: the entity as spelt here, and the clause that tells of the trouble."""
+
+    @property
+    def place(self) -> tuple[int, str]:
+        return self.at, self.memory.id
+
+    def file(self, name: str, detail: Any = None) -> None:
+        self.entries.setdefault(Entry.of(name, self.at, self.memory.id), detail)
+
+
+def is_of_a_session(memory: Memory) -> bool:
+    """Its session folds it."""
+    return memory.source == "session" and memory.user is not None
+
+
+class Notes:
+    """Reads rows as notes, in one language."""
+
+    def __init__(self, language: Language) -> None:
+        self.language, self.phrasing, rules = language, Phrasing(language.pack), Rules(language.pack)
+        self.jobs = Reader(rules, language.vocabulary)
+        self.contents = Contents(self.phrasing, language.vocabulary, rules.words("sides"))
+        self.remedies = Remedies(self.phrasing, self.contents)
+        self._scorer = Scorer.of(language)
+        self.causes = Causes(self.phrasing, self.contents)
+        self._statements = Statements(self.phrasing, language, self.contents)
+        self._retelling = self.phrasing.any_of("retelling")
+        self._order = re.compile(any_of(set(rules.words("other_prefixes")) - {"sop"}) + r"[-_]?[a-z]?\d")
+        self._over = re.compile(any_of(word for word, name in self.phrasing.groups().items() if name == OUTCOME))
+
+    def forget(self) -> None:
+        self.jobs.forget()
+        self.contents.tokens.cache_clear()
+
+    def read(self, row: Row) -> Note:
+        memory = rows.memory(rows.body_of(row), row.recorded, None, "active", self._scorer, self.language.calendar)
+        held = row.retired_at is None or row.retired_at >= row.at
+        note = Note(memory, row.at, held, row.retired_at is None, row.retired_by == SUPERSEDED)
+        if row.claim and note.held:
+            note.file(series.named(series.KEY, row.claim))
+        if row.claim or not note.held or memory.kind in ("summary", "insight") or is_of_a_session(memory):
+            return note
+        note.job = job = self.jobs.job(memory)
+        note.content = content = self.contents.of(memory.text)
+        note.names = frozenset([*(key(self.language.vocabulary.entity(name)) for name in memory.about), *content.ids])
+        note.record = memory.origin in ("import", "tool") or bool(memory.ref and self._order.match(key(memory.ref)))
+        note.echo = (
+            not memory.evidence
+            or memory.speaker == "assistant"
+            or bool(not note.record and self._retelling.match(key(memory.text[:LONGEST])))
+        )
+        if not (note.echo or memory.origin == "tool"):
+            for each in self._statements.of(job, record=note.record):
+                note.file(
+                    series.named(series.ATTRIBUTE, memory.user, sorted(each.entities), each.attribute), each.value
+                )
+        if note.standing:
+            if memory.kind == "episode" and memory.dated and not note.echo:
+                self._file_event(note, job)
+            if memory.thread and memory.kind == "episode":
+                self._file_turn(note, job, content)
+            _file_words(note, content)
+        return note
+
+    def _file_event(self, note: Note, job: Job) -> None:
+        user = note.memory.user
+        found = list(attention.signatures(job))[:_MOST_TROUBLES]
+        remedy = self.remedies.of(job) if found else None
+        closing = job.has_fault and not job.wording.labelled
+        closing = closing and all(self._over.search(phrase.text) for _, phrase in found)
+        for tool in job.tools[:_MOST_TOOLS] or [""] * (note.memory.thread is None):
+            troubles = {}
+            for (faults, things), phrase in found if tool else ():
+                name = series.named(series.TROUBLE, user, key(tool), sorted(faults), sorted(things))
+                if name not in troubles:
+                    troubles[name] = [word.name for word in phrase.words]
+                    note.topics[name] = tool, phrase
+            for name, words in troubles.items():
+                note.file(name, Record({name: words}, remedy and remedy.name, closing))
+            note.file(entity := series.named(series.ENTITY, user, key(tool)), Record(troubles, None, closing))
+            note.topics[entity] = tool, None
+            unresolved = job.state == "open" or (job.state is None and job.has_fault and not remedy)
+            if tool and (unresolved or job.state == "closed"):
+                for word in sorted(set(_subjects(job)))[:_MOST_TROUBLES]:
+                    note.file(series.named(series.WORK, user, key(tool), word), unresolved)
+
+    def _file_turn(self, note: Note, job: Job, content: Content) -> None:
+        memory = note.memory
+        amounts = content.numbers and any(each.unit for each in quantities.find(memory.text))
+        points = 0 if note.echo or "?" in content.moods else bool(note.names) * (1 + job.has_fault) + bool(amounts)
+        name = series.named(series.THREAD, memory.user, memory.thread, (memory.position or 0) // _TURNS)
+        note.file(name, points)
+        note.topics[name] = str(memory.thread), None
+
+
+def _file_words(note: Note, content: Content) -> None:
+    memory, words = note.memory, sorted(content.words)
+    # "Yes" and "me too" take their sense from the turn before.
+    if len(words) < (1 if memory.thread is None or note.names else 3):
+        return
+    whose = memory.user, memory.speaker, memory.kind, note.echo, sorted(note.names)
+    note.file(series.named(series.SAME, *whose, words, content.marks))
+    note.file(series.named(series.ALIKE, *whose, words))
+    if len(words) >= _LEAST_BANDED and not any(phrase for _, phrase in note.topics.values()):
+        codes = sorted({zlib.crc32(word.encode()) % 2**16 for word in words})
+        for band in (codes[:2], codes[-2:]):
+            note.file(series.named(series.BAND, memory.user, sorted(note.names), band), codes)
+
+
+def _subjects(job: Job) -> Iterator[str]:
+    """Its faults, and the last thing that each clause names."""
+    for phrase in (*job.wording.problem, *job.wording.action):
+        yield from phrase.names("fault")
+        yield from attention.heads(phrase.words, phrase.text)

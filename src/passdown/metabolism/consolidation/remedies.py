@@ -1,0 +1,53 @@
+"""What a job says was done about its fault."""
+
+import re
+from typing import NamedTuple
+
+from passdown.memories.jobs.jobs import Job
+from passdown.memories.jobs.rules import any_of
+from passdown.metabolism.consolidation.content import OUTCOME, Contents
+from passdown.metabolism.consolidation.phrasing import Phrasing
+from passdown.text.analyzer import stem
+from passdown.text.folding import narrow
+
+_LONGEST = 60
+
+
+class Remedy(NamedTuple):
+    name: str
+    """The same for every wording of it."""
+    verb: str
+    thing: str
+
+    def spelt(self, text: str) -> str:
+        """As "retuning the RF matcher", with the capitals that the record's text has."""
+        match = re.search(re.escape(self.thing), narrow(text), re.IGNORECASE)
+        thing = match[0] if match and self.thing else self.thing
+        return f"{self.verb}{' ' * (self.verb.isascii() or thing[:1].isascii())}{thing}".strip()
+
+
+class Remedies:
+    def __init__(self, phrasing: Phrasing, contents: Contents) -> None:
+        self._contents = contents
+        self._verbs = {stem(word): word for word in phrasing.words("remedies")}
+        self._word = re.compile(rf"[a-z]{{4,}}|{any_of(word for word in self._verbs if not word.isascii())}")
+        outcomes = [word for word, name in phrasing.groups().items() if name == OUTCOME]
+        self._end = re.compile(any_of([*outcomes, *phrasing.words("cause_follows")]))
+
+    def of(self, job: Job) -> Remedy | None:
+        if job.state == "open":
+            return None
+        for phrase in (*job.wording.action, *job.wording.problem):
+            for match in self._word.finditer(phrase.text):
+                if not (verb := self._verbs.get(stem(match[0]))):
+                    continue
+                thing = self._end.split(phrase.text[match.end() :])[0].strip(" 了")
+                if not (thing or phrase.names("fault")):  # "matcher retuned"
+                    thing = re.sub(r"\b(?:was|were|has|have|been)\b|已经?", "", phrase.text[: match.start()]).strip()
+                # What is asked for or planned has fixed nothing.
+                unsure = any(token.role in ("mood", "denial") for token in self._contents.tokens(phrase.text))
+                if len(thing) <= _LONGEST and (phrase in job.wording.action or not unsure):
+                    tokens = self._contents.tokens(f"{verb} {thing}")
+                    name = " ".join(sorted({token.name for token in tokens if token.role != "pivot"}))
+                    return Remedy(name, verb, " ".join(thing.split()))
+        return None
