@@ -69,12 +69,14 @@ def write_brief(
     language = chosen or _language_of(tools, last)
     page = Page(rules, glossary.pack, language)
     page.title(period, tools)
-    if quiet:
+    dormant = len({each for one in found.values() for each in one.dormant})
+    if quiet and not dormant:
         page.say("quiet" if tools or last or _holds_anything(parts, None, user, period) else "empty_store")
     if last and last_job:
         page.last(last, last_job.tools)
     page.tools(tools, len(names) or rules.count("most_tools"))
-    page.left_out(loaded=loaded, undated_rows=len({each for one in found.values() for each in one.undated}))
+    undated = len({each for one in found.values() for each in one.undated})
+    page.left_out(loaded=loaded, undated_rows=undated, dormant_rows=dormant)
     return Brief(page.text, page.citations, tuple(tools), period.since, period.at, language, last)
 
 
@@ -142,20 +144,21 @@ def _tool_brief(pile: _Pile, reader: Reader, period: Period, times: int) -> Tool
         return tuple(_item(job, reader) for job in jobs)
 
     recent = attention.distinct(pile.recent)
+    events = [job for job in recent if period.holds(job.memory.at) and job.memory.state == "active"]
+    recurring = (Recurrence(fault, items(jobs)) for fault, jobs in attention.recurring(recent, times))
     return ToolBrief(
         pile.name,
-        events=items([*pile.revisions, *(job for job in recent if period.holds(job.memory.at))]),
+        events=items([*pile.revisions, *events]),
         changes=tuple(sorted(pile.changes, key=lambda change: change.new.valid_from, reverse=True)),
         open=items(attention.distinct(pile.open)),
-        recurring=tuple(Recurrence(fault, items(jobs)) for fault, jobs in attention.recurring(recent, times)),
+        recurring=tuple(found for found in recurring if not all(item.dormant for item in found.items)),
     )
 
 
 def _item(job: Job, reader: Reader) -> Item:
     memory = job.memory
-    return Item(
-        Citation.of(memory), reader.line(memory), job.rows, job.has_fault, job.wording.routine, memory.user is not None
-    )
+    flags = job.has_fault, job.wording.routine, memory.user is not None, memory.state == "dormant"
+    return Item(Citation.of(memory), reader.line(memory), job.rows, *flags)
 
 
 def _urgency(tool: ToolBrief, period: Period) -> tuple[object, ...]:

@@ -17,6 +17,8 @@ class Item:
     fault: bool = False
     routine: bool = False
     private: bool = False
+    dormant: bool = False
+    """It counts towards a recurrence, and is not cited."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,13 +1,15 @@
 """Fetching what a brief needs through the index, so that its cost follows the period and the open work."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from dataclasses import replace
+from datetime import datetime, timedelta
 from itertools import chain, product
 
 from passdown.briefing.period import Period
 from passdown.memories.jobs import attention
 from passdown.memories.jobs.jobs import Job, Reader
 from passdown.memories.jobs.rules import Rules
+from passdown.metabolism import vitals
 from passdown.parts import Parts
 from passdown.records import FilterArguments, Memory
 from passdown.text.folding import key
@@ -26,6 +28,9 @@ class Gathering:
     ) -> None:
         self._recall, self._rules, self._reader, self._period = parts.recall, rules, reader, period
         self._filters = FilterArguments(about=about or (), user=user, at=period.at, kind="episode", evidence=True)
+        now = parts.glossary.current().calendar.now()
+        # A brief of an earlier shift is asked for by its date: what has gone dormant since still belongs in it.
+        self._is_past = now - period.at > timedelta(hours=rules.number("shift_hours"))
         self.undated: set[str] = set()
         """The records that were loaded in the period and have no date of their own."""
         self.recent: list[Job] = []
@@ -35,14 +40,23 @@ class Gathering:
                 self.recent.append(reader.job(memory))
             elif period.holds(memory.at):
                 self.undated.add(memory.id)
+        self._let_repeats_stand_in(parts)
+
+    @property
+    def dormant(self) -> set[str]:
+        """The period's records that are not listed for being dormant."""
+        listed = attention.distinct(job for job in self.recent if self._period.holds(job.memory.at))
+        return {job.memory.id for job in listed if job.memory.state == "dormant" and not _is_outstanding(job)}
 
     def revisions(self) -> list[Job]:
         """The keyed notes, such as a new SOP, that took effect in the period."""
         found = self._matches(None, since=self._period.reaching_back(), kind="knowledge")
-        return [self._reader.job(each) for each in found if each.key and each.dated and self._period.holds(each.at)]
+        keyed = (each for each in found if each.key and each.dated and each.source != "consolidation")
+        return [self._reader.job(each) for each in keyed if self._period.holds(each.at)]
 
     def last(self) -> Job | None:
-        return next((self._reader.job(memory) for memory in self._matches(None) if memory.dated), None)
+        memory = next((memory for memory in self._matches(None) if memory.dated), None)
+        return self._reader.job(memory) if memory and memory.state == "active" else None
 
     def still_open(self) -> list[Job]:
         found = {job.memory.id: job for job in self.recent}
@@ -56,10 +70,22 @@ class Gathering:
         return [
             job
             for job in found.values()
-            if job.state == "open"
+            if (job.state == "open" if job.memory.state == "active" else _is_outstanding(job))
             and not any(attention.closes(later, job) for tool in job.tools for later in all_clear.get(key(tool), ()))
             and not any(attention.closes(later, job) for later in self._possible_closers(job))
         ]
+
+    def _let_repeats_stand_in(self, parts: Parts) -> None:
+        """What happened again in this period is listed, though it was merged into an active record from before."""
+        ours = {job.memory.id: job.memory.state for job in self.recent if self._period.holds(job.memory.at)}
+        if dormant := [each for each, state in ours.items() if state == "dormant"]:
+            with parts.database.read() as transaction:
+                found = sorted(vitals.read(transaction, dormant).values())
+                latest = {vital.kept: vital.id for vital in found if vital.kept and vital.kept not in ours}
+                shown = {latest[each] for each, kept in parts.memories.many(latest).items() if kept.state == "active"}
+            self.recent = [
+                replace(job, memory=_awake(job.memory)) if job.memory.id in shown else job for job in self.recent
+            ]
 
     def _open_by_status(self) -> Iterator[Memory]:
         since = self._period.reaching_back(self._rules.number("open_status_days"))
@@ -96,7 +122,17 @@ class Gathering:
         any_meta: Iterable[tuple[str, str | bool]] = (),
     ) -> Iterator[Memory]:
         found = self._recall.matches(text, self._filters | {"since": since, "kind": kind}, any_meta=any_meta)
-        return (memory for memory in found if memory.state == "active" and _is_record(memory))
+        records = (memory for memory in found if memory.state in ("active", "dormant") and _is_record(memory))
+        return map(_awake, records) if self._is_past else records
+
+
+def _awake(memory: Memory) -> Memory:
+    return replace(memory, state="active") if memory.state == "dormant" else memory
+
+
+def _is_outstanding(job: Job) -> bool:
+    """Open work is listed even if a small capacity has made it dormant."""
+    return job.state == "open" and job.is_work
 
 
 def _is_record(memory: Memory) -> bool:

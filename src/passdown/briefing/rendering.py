@@ -109,7 +109,8 @@ class Page:
         first, last = (self._when(found.items[end].citation.at)[:10] for end in (-1, 0))
         said = self._words("recurs", fault=_clip(found.fault), count=len(found.items), first=first, last=last)
         private = [self._words("private")] * any(item.private for item in found.items)
-        cited = self._cite(*(item.citation for item in found.items[:_MOST_REFS]), more=len(found.items) - _MOST_REFS)
+        shown = [item.citation for item in found.items if not item.dormant][:_MOST_REFS]
+        cited = self._cite(*shown, more=len(found.items) - len(shown))
         return " ".join([said, *private, cited])
 
     def _change(self, change: FactChange) -> str:

@@ -90,11 +90,13 @@ class Recalled:
             met = met[:_A_FEW] if "episode" in kinds else []
         others = [memory for memory in met if self._elsewhere(memory)]
         general = [memory for memory in met if not self._elsewhere(memory)]
-        similar = [] if own else others[:_A_FEW]
+        similar = [] if own else [memory for memory in others if memory.state != "dormant"][:_A_FEW]
         most = _A_FEW if own or similar else None
         latest = _in_turn(self._latest(kinds, name, most or self._k) for name in entities)
         if self._request.period and self._request.follows_up and not entities and "episode" in kinds:
             latest = self._search(None, kinds, None, self._k, in_period=True)
+        if not self._topic.is_vague:  # then they are only padding, for which nothing dormant is volunteered
+            latest = [memory for memory in latest if memory.state != "dormant"]
         turns = 0
         for memory in [*own, *general, *latest[:most], *similar]:
             turns += is_turn(memory) and memory.id not in self._seen

@@ -87,8 +87,8 @@ class Viewpoint:
     def __init__(
         self, database: Database, language: Language, moment: int, known_at: int = LATEST, upto: int = EVERYTHING
     ) -> None:
-        self._database, self._calendar = database, getattr(language, "calendar", language)
-        self._scorer = Scorer.of(language) if hasattr(language, "pack") else 0.5
+        self._database, self._calendar = database, language.calendar
+        self._scorer = Scorer.of(language)
         self.moment, self.known_at, self.upto = moment, known_at, upto
         self._holders: dict[str, str | None] = {}
 
@@ -114,7 +114,7 @@ class Viewpoint:
 
     def memory_from(self, body: Body, recorded: int, author: str | None, whole: Row | None = None) -> Memory:
         state, importance = self.state(body), self._scorer
-        if getattr(whole, "life_seq", None) is None:
+        if whole is None or whole.life_seq is None:
             return rows.memory(body, recorded, author, state, importance, self._calendar)
         # One that was changed since the last `maintain`, by a pin for one, is active until the next.
         if state == "active" and whole.life_state in (FADED, MERGED) and whole.life_seq == whole.seq:

@@ -48,8 +48,7 @@ class Alarms:
             return Opening()
         job = self._reader.job(memory)
         until = at + int(self._days[job.status is not None] * DAY)
-        # In talk, "waiting for the bus" is no open order.
-        if job.state != "open" or until <= now or not (job.status or job.tools or job.has_fault):
+        if job.state != "open" or until <= now or not job.is_work:
             return Opening()
         if is_late and (closer := self._earlier_closer(job)):
             return Opening(closer=closer)

@@ -19,7 +19,7 @@ Signature = tuple[frozenset[str], frozenset[str]]
 def distinct(jobs: Iterable[Job]) -> list[Job]:
     """Newest first, with rows of the same time, text and state as one job."""
     found: dict[object, Job] = {}
-    for job in sorted(jobs, key=lambda job: job.memory.id):
+    for job in sorted(jobs, key=lambda job: (job.memory.state == "dormant", job.memory.id)):
         memory = job.memory
         same = (memory.at if memory.dated else None, key(memory.text), job.state, memory.user, *map(key, job.tools))
         found[same] = replace(found[same], rows=found[same].rows + 1) if same in found else job

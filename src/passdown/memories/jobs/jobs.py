@@ -70,6 +70,11 @@ class Job:
         return self.status or self.wording.state
 
     @property
+    def is_work(self) -> bool:
+        """In talk, "waiting for the bus" is no open order."""
+        return bool(self.status or self.tools or self.has_fault)
+
+    @property
     def has_fault(self) -> bool:
         return any(phrase.names("fault") for phrase in self.wording.problem)
 
