@@ -8,7 +8,7 @@ import numpy as np
 from passdown.recall.documents import HEARSAY, Traits
 from passdown.recall.query import Query
 from passdown.recall.reading import Reading
-from passdown.recall.search import Ranked, Scored, Sieve
+from passdown.recall.search import Scored, Sieve
 from passdown.recall.signals import Numbers
 from passdown.recall.vectors.vectors import Probe, Vectors
 from passdown.recall.weights import MEANING
@@ -22,7 +22,8 @@ _DEEPEST = 4000
 class Meaning:
     def __init__(self, vectors: Vectors, probe: Probe, text: str, reading: Reading) -> None:
         self._vectors, self._probe, self._text, self._reading = vectors, probe, text, reading
-        self._logits: dict[int, float] = {}
+        self._logits: dict[Traits, float] = {}
+        self.reranks = vectors.reranks
 
     def of(self, candidates: Sequence[Traits]) -> Numbers:
         """Each one's cosine with the query, or NaN if it has no vector."""
@@ -40,28 +41,18 @@ class Meaning:
         scores = {traits: score for score, traits in view.best(query.clauses, only, most)} if chosen else {}
         return [(scores.get(traits, 0.0), traits) for traits in chosen]
 
-    def reranked(self, ranked: list[Ranked], scale: float) -> list[Ranked]:
-        """The first of them with what the cross-encoder makes of each, or of the turn that it follows."""
-        if not self._vectors.reranks or len(ranked) < 2:
-            return ranked
-        head = ranked[: MEANING.reranked]
+    def logits(self, candidates: Sequence[Traits]) -> dict[Traits, float]:
+        """What the cross-encoder makes of each that stands. Nothing, if it has failed."""
         unread = {
-            each.traits.seq: f"{memory.speaker}: {memory.text}" if memory.speaker else memory.text
-            for each, memory in zip(head, self._reading.memories(each.traits for each in head), strict=True)
-            if memory and each.traits.seq not in self._logits
+            traits: f"{memory.speaker}: {memory.text}" if memory.speaker else memory.text
+            for traits, memory in zip(candidates, self._reading.memories(candidates), strict=True)
+            if memory and traits not in self._logits
         }
         if unread:
             if (logits := self._vectors.rerank(self._text, list(unread.values()))) is None:
-                return ranked
+                return {}
             self._logits.update(zip(unread, logits.tolist(), strict=True))
-        least = min(self._logits.values(), default=0.0)
-        own = [self._logits.get(each.traits.seq, least) - least for each in head]
-        at = {each.traits.place: gain for each, gain in zip(head, own, strict=True) if each.traits.place}
-        gains = [
-            max(gain, MEANING.after * at.get(each.traits.place - 1, 0.0)) for each, gain in zip(head, own, strict=True)
-        ]
-        head = [each.plus("vector", MEANING.logit * scale * gain) for each, gain in zip(head, gains, strict=True)]
-        return sorted(head, key=Ranked.standing, reverse=True) + ranked[len(head) :]
+        return self._logits
 
     def _nearest(self, sieve: Sieve, most: int) -> list[Traits]:
         depth = 2 * most

@@ -31,8 +31,8 @@ class Weighed(NamedTuple):
     signals: Mapping[str, Numbers]
     scale: float
     claim: NDArray[np.bool_]
-    winner: Traits | None = None
-    """With vectors: the candidate, if any, that is clearly the best by its words."""
+    winner: int | None = None
+    """With vectors: the place of the candidate, if any, that is clearly the best by its words."""
 
 
 def rank(
@@ -44,27 +44,32 @@ def rank(
     near = meaning.near(query, sieve, 2 * wanted) if meaning else []
     around = passages(view, query, sieve, [(found, wanted + _MORE_PASSAGES), (near, _MORE_PASSAGES)])
     weighed = weigh(view, query, found + near, around, meaning)
-    if meaning:
-        most = max(most, MEANING.reranked)
-        ranked = _kept_in_place(meaning.reranked(order(weighed, most), weighed.scale), weighed)
-    else:
-        ranked = order(weighed, most)
+    if meaning and meaning.reranks and weighed.claim.sum() > 1:
+        weighed = _reread(weighed, meaning.logits([each.traits for each in order(weighed, MEANING.reranked)]))
+    ranked = order(_kept_in_place(weighed) if meaning else weighed, most)
     return ranked, complete and len(near) < 2 * wanted and len(ranked) < most
 
 
-def _kept_in_place(ranked: list[Ranked], weighed: Weighed) -> list[Ranked]:
+def _reread(weighed: Weighed, logits: Mapping[Traits, float]) -> Weighed:
+    if not logits:
+        return weighed
+    least = min(logits.values())
+    gains = np.array([logits.get(traits, least) - least for traits in weighed.candidates])
+    place = np.array([traits.place for traits in weighed.candidates])
+    return weighed._replace(signals=signals.reread(weighed.signals, place, gains))
+
+
+def _kept_in_place(weighed: Weighed) -> Weighed:
     """With vectors never displacing a memory that names more entities, or a clear winner by words."""
-    if not ranked or (ranked[0].named == ranked[-1].named and not weighed.winner):
-        return ranked
-    vector = PARTS.index("vector")
-    most = max(each.parts[vector] for each in ranked)
-    # A step for an entity is over twice the scale, and the other signals take half of `NAMED` times the scale.
-    cut = min(NAMED * weighed.scale / 2 / most, 1.0) if most and ranked[0].named else 1.0
-    ranked = [
-        each.plus("vector", (most if each.traits == weighed.winner else each.parts[vector]) * cut - each.parts[vector])
-        for each in ranked
-    ]
-    return sorted(ranked, key=lambda each: (each.named, each.standing()), reverse=True)
+    found = {name: values for name, values in weighed.signals.items() if SIGNALS[name][0] == "vector"}
+    if found and weighed.named.any():
+        # A step for an entity is over twice the scale, and the other signals take half of `NAMED` times the scale.
+        most = sum(SIGNALS[name][1] * values.max() for name, values in found.items())
+        found = {name: values * NAMED / max(NAMED, most) for name, values in found.items()}
+    if weighed.winner is not None:
+        is_winner = np.arange(len(weighed.candidates)) == weighed.winner
+        found = {name: np.where(is_winner, values.max(), values) for name, values in found.items()}
+    return weighed._replace(signals={**weighed.signals, **found})
 
 
 def gather(view: View, query: Query, sieve: Sieve, wanted: int) -> tuple[list[Scored], bool]:
@@ -146,16 +151,12 @@ def weigh(
     return weighed._replace(winner=_clear_winner(weighed, whole)) if whole else weighed
 
 
-def _clear_winner(weighed: Weighed, whole: float) -> Traits | None:
+def _clear_winner(weighed: Weighed, whole: float) -> int | None:
     weighted = (SIGNALS[name][1] * values for name, values in weighed.signals.items() if SIGNALS[name][0] != "vector")
     scores = sum(weighted, np.zeros(1)) * (weighed.named == weighed.named.max())
     *others, best = np.argsort(scores)
     holds = weighed.signals["coverage"][best] * weighed.scale >= MEANING.winner * whole
-    return (
-        weighed.candidates[best]
-        if holds and not (others and scores[others[-1]] >= MEANING.lead * scores[best])
-        else None
-    )
+    return int(best) if holds and not (others and scores[others[-1]] >= MEANING.lead * scores[best]) else None
 
 
 def order(weighed: Weighed, most: int | None = None) -> list[Ranked]:

@@ -1,5 +1,6 @@
 """The signals that rank a pool of candidates: pure functions of what the index knows about them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ Integers = NDArray[np.int64]
 
 _DAY = 86_400_000_000
 _FORETOLD_BY, TOLD_WITHIN = 2 * _DAY, 7 * _DAY  # people mostly tell of a thing some days after it happened
+_READ_AGAIN = ("words", "coverage", "meaning", "meaning_before", "meaning_passage")
 _REACH = np.array([[-2], [-1], [1], [2]])
 
 
@@ -112,6 +114,14 @@ def _from_vectors(pool: Pool, cosine: Numbers, grip: float) -> dict[str, Numbers
         "meaning_before": own[beside[1]] * there[1],
         "meaning_passage": _best_of_passage(pool.place, own),
     }
+
+
+def reread(found: Mapping[str, Numbers], place: Integers, gains: Numbers) -> dict[str, Numbers]:
+    """The signals, with a cross-encoder's logits above the least. A turn may claim those of the one before."""
+    beside, there = _beside(place)
+    own = np.maximum(gains, MEANING.after * gains[beside[1]] * there[1])
+    kept = {name: values * MEANING.left if name in _READ_AGAIN else values for name, values in found.items()}
+    return kept | {"reranker": own, "reranker_passage": _best_of_passage(place, gains)}
 
 
 def _beside(place: Integers) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:

@@ -34,7 +34,8 @@ class MeaningWeights:
     """A memory that holds this share of the query stays first, if the next has under `lead` of its score."""
     lead: float = 0.8
     reranked: int = 32
-    logit: float = 0.15
+    left: float = 0.5
+    """What is left of the scores for words and meaning once the cross-encoder has read the texts."""
     after: float = 0.8
     """The share of a turn's logit that the next turn may claim."""
 
@@ -62,9 +63,11 @@ SIGNALS: dict[str, tuple[str, float]] = {
     "follow_up": ("hop", 0.25),
     "window": ("hop", 0.85),
     "passage": ("hop", 0.65),
-    "meaning": ("vector", 1.5),
-    "meaning_before": ("vector", 0.45),
-    "meaning_passage": ("vector", 0.75),
+    "meaning": ("vector", 1.0),
+    "meaning_before": ("vector", 0.5),
+    "meaning_passage": ("vector", 1.0),
+    "reranker": ("vector", 0.15),
+    "reranker_passage": ("vector", 0.08),
     "speaker": ("entity", 0.95),
     "period": ("time", 0.45),
     "near_period": ("time", 0.8),
