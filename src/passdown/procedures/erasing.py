@@ -26,6 +26,8 @@ _VERSIONS = select(memories.c.seq, memories.c.id, memories.c.ref, memories.c.tex
 _GRANTS = select(grants.c.seq).where(mine(grants), grants.c.holder == bindparam("user"))
 _DROP_HEADS = delete(run_heads).where(mine(run_heads), among(run_heads.c.run))
 _WORD = re.compile(r"[A-Za-z0-9_]+(?:[-.@][A-Za-z0-9_]+)*")
+_SHORTEST = 4
+"""A shorter name counts only as a whole value: inside a text it is as likely an ordinary word."""
 _OPENING = 24
 """Characters at the start of a memory by which a quotation of it is known."""
 
@@ -35,6 +37,8 @@ class _Marks:
     """What shows that a text holds something that is being erased."""
 
     names: set[str] = field(default_factory=set)
+    phrases: set[str] = field(default_factory=set)
+    """Names that are not one ASCII word."""
     texts: set[str] = field(default_factory=set)
     openings: set[str] = field(default_factory=set)
 
@@ -46,7 +50,9 @@ class _Marks:
             self.names.add(memory.ref)
 
     def found_in(self, text: str) -> bool:
-        if text in self.texts or text in self.names or not self.names.isdisjoint(_WORD.findall(narrow(text))):
+        if text in self.texts or text in self.names or any(phrase in text for phrase in self.phrases):
+            return True
+        if any(len(word) >= _SHORTEST and word in self.names for word in _WORD.findall(narrow(text))):
             return True
         starts = range(len(text) - _OPENING + 1) if self.openings else ()
         return any(text[at : at + _OPENING] in self.openings for at in starts)
@@ -66,7 +72,9 @@ def _runs(transaction: Transaction, doomed: Doomed) -> dict[int, list[int]]:
     """The events of each run that is the user's, names them, or wrote or quotes an erased memory."""
     # Two people may well say the same thing, so a private memory's words mark only its owner's runs.
     marks, written = defaultdict[str | None, _Marks](_Marks), set[int]()
-    marks[None].names |= {*doomed.memories, *doomed.aliases, *([doomed.user] if doomed.user else [])}
+    names = {*doomed.aliases, *([doomed.user] if doomed.user else [])}
+    marks[None].names |= names | doomed.memories
+    marks[None].phrases |= {name for name in names if len(name) > 1 and not _WORD.fullmatch(name)}
     for row in transaction.among(_VERSIONS, doomed.memories):
         marks[row.owner].add(row)
         written.add(row.seq)

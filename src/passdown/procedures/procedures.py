@@ -56,6 +56,8 @@ class Procedures(Stateful):
     def add(self, name: str, data: Mapping[str, Any], *, activate: bool = True, by: str | None = None) -> Procedure:
         """Define a procedure, or its next version. Saying the same again changes nothing, even after a rollback."""
         procedure = written(name, data)
+        if by is not None:
+            self.control.require(by, "promote")
         with self._parts.database.write():
             line = self._catalog.saved(name).lines.get(name)
             if not (version := line and line.repeats(procedure)):

@@ -8,6 +8,11 @@ from typing import Any
 STATES = ("filling", "running", "waiting", "undoing", "flagged", "done", "failed", "cancelled")
 ENDED = ("done", "failed", "cancelled")
 APPROVAL_STATES = ("pending", "approved", "used", "rejected", "expired", "withdrawn")
+RESOLUTIONS = {
+    "in_doubt": ("happened", "not-happened", "settled"),
+    "stuck": ("retry", "settled"),
+}
+"""What a person can say of a flagged step."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +96,12 @@ class Run:
     def approval(self) -> Approval | None:
         """The last one asked for."""
         return self.approvals[-1] if self.approvals else None
+
+    @property
+    def flagged(self) -> StepRun | None:
+        """The step that a person must resolve next."""
+        open_steps = (step for step in reversed(self.steps) if step.state in RESOLUTIONS)
+        return next(open_steps, None) if self.state == "flagged" else None
 
     @property
     def results(self) -> dict[str, Any]:

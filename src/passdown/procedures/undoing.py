@@ -7,14 +7,8 @@ from passdown.parts import Parts
 from passdown.procedures import guard, lanes
 from passdown.procedures.guard import Stop
 from passdown.procedures.journal import Entry, Journal
-from passdown.procedures.runs import StepRun
+from passdown.procedures.runs import RESOLUTIONS, StepRun
 from passdown.skills.skill import Call, Skill
-
-RESOLUTIONS = {
-    "in_doubt": ("happened", "not-happened", "settled"),
-    "stuck": ("retry", "settled"),
-}
-"""What a person can say of a flagged step."""
 
 
 def call_of(parts: Parts, entry: Entry, step: StepRun) -> Call:
@@ -80,10 +74,9 @@ def check_undoable(parts: Parts, entry: Entry) -> None:
 
 def resolve(journal: Journal, entry: Entry, verdict: str, by: str, note: str | None, result: Any) -> Entry:
     """Record a person's verdict on the last flagged step."""
-    run = entry.run
-    if run.state != "flagged":
+    run, step = entry.run, entry.run.flagged
+    if step is None:
         raise Conflict(f"{run.id} is {run.state}, so there is nothing to resolve")
-    step = [each for each in run.steps if each.state in RESOLUTIONS][-1]
     if verdict not in RESOLUTIONS[step.state]:
         choices = ", ".join(RESOLUTIONS[step.state])
         raise InvalidInput(f"step {step.name} is {step.state.replace('_', ' ')}: say {choices}; got {verdict!r:.60}")
