@@ -135,7 +135,7 @@ def test_turning_to_another_tool_replaces_nothing_and_checking_inspects_nothing(
 
 
 def test_an_order_to_change_a_spec_is_told_that_nothing_changed(fab):
-    assert "No spec was changed" in fab.session("ENG001").ask("set the pressure of ETCH-03 to 30 mTorr").text
+    assert "is not done yet" in fab.session("ENG001").ask("set the pressure of ETCH-03 to 30 mTorr").text
     assert fab.facts.get("ETCH-03", "pressure").value == "28 mTorr"
 
 

@@ -7,6 +7,7 @@ from passdown.assistant.desk import Desk
 from passdown.assistant.question import Question, parse
 from passdown.assistant.reply import Reply
 from passdown.errors import Conflict, InvalidInput
+from passdown.procedures.catalog import Catalog
 from passdown.text.folding import narrow
 
 _WORD = re.compile(r'"([^"]+)"|“([^”]+)”|(\S+)')
@@ -52,6 +53,8 @@ def _run(name: str, rest: str, focus: Mapping[str, str], desk: Desk, reply: Repl
     match name:
         case "reset" | "help":
             reply.say(name)
+        case "procedures":
+            _procedures(desk, reply)
         case "brief":
             brief(about, desk, reply)
         case "focus" if rest and not names:
@@ -78,6 +81,17 @@ def _run(name: str, rest: str, focus: Mapping[str, str], desk: Desk, reply: Repl
             reply.say("no_command", name=name[:40])
             return []
     return names
+
+
+def _procedures(desk: Desk, reply: Reply) -> None:
+    offered = desk.parts.one(Catalog).current().active()
+    reply.say("act_procedures" if offered else "act_no_procedures")
+    for each in offered:
+        example = reply.example(each.examples)
+        reply.add(
+            f"- {each.title.say(reply.language)}"
+            + (reply.words("act_values", values=f"“{example}”") if example else "")
+        )
 
 
 def _words(rest: str) -> list[str]:

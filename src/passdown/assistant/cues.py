@@ -147,7 +147,7 @@ _CUES = {
     ),
     "fleet": _FLEET,
     "everything": (rf"{_FLEET[0]}|overall|in total|altogether|we|our", f"{_FLEET[1]}|我们"),
-    "records": (_RECORDS, "工单|记录"),
+    "records": (_RECORDS, "工单|记录|报修"),
     "elliptical": (r"^\W*(?:and|what about|how about|same for|now)(?: for| on)?", r"^\W*那么?|呢\W*$"),
     "that": (r"that(?: one)?|this(?! ¤| lot| batch)|those|these|them", "[这那](?:个|种|次|些|类)(?!¤)|同样|类似"),
     "it": (r"it|its|it's|(?:this|that|the same|the) ¤", "它|[这那该][台个]?¤|[这那]台"),

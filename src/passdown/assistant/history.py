@@ -33,6 +33,8 @@ def last(question: Question, scope: Scope, desk: Desk, reply: Reply, before: dat
     jobs = _with_notes(found, desk, fixing)
     if not (scope.topic or scope.also):
         jobs = [job for job in jobs if not (fixing or _is_of_a_lot(job[0], desk)) or is_repair(job[0], desk)] or jobs
+    if fixing:  # an order that was raised and has no fix yet is this time, not last time
+        jobs = [job for job in jobs if job[0].meta.get("status") != "open" or has_fix(job[0], desk)] or jobs
     if not jobs:
         nothing(question, scope, found, desk, reply)
         return
@@ -46,7 +48,7 @@ def last(question: Question, scope: Scope, desk: Desk, reply: Reply, before: dat
     ago = reply.words("ago", days=days) if days > 0 else ""
     reply.say(heading, subject=wording.subject(scope, reply), date=memory.at.date().isoformat(), ago=ago)
     reply.add(reply.quote(jobs[0]))
-    if fixing and not _has_fix(memory, desk):
+    if fixing and not has_fix(memory, desk):
         reply.say("no_fix")
     if "who" in question.cues:
         reply.say("no_who")
@@ -209,7 +211,7 @@ def _last_of_each(scope: Scope, desk: Desk, reply: Reply) -> None:
 def _with_notes(found: Found, desk: Desk, fixing: bool) -> list[Job]:
     """The orders and the user's own reports. A fault that they have just reported is this time, not last time."""
     recent = desk.now - desk.parts.settings.focus
-    notes = [(note,) for note in found.notes if _has_fix(note, desk) or (note.at < recent and not fixing)]
+    notes = [(note,) for note in found.notes if has_fix(note, desk) or (note.at < recent and not fixing)]
     return sorted([*found.jobs, *notes], key=lambda job: (job[0].dated, job[0].at), reverse=True)
 
 
@@ -222,7 +224,7 @@ def _actions(memory: Memory, desk: Desk) -> set[str]:
     return {token.name for each in said for token in each.tokens if token.role == ACTION} - set(desk.lexicon.looking)
 
 
-def _has_fix(memory: Memory, desk: Desk) -> bool:
+def has_fix(memory: Memory, desk: Desk) -> bool:
     fields = orders.fields(memory.text, desk.lexicon)
     return bool(_actions(memory, desk)) or any(orders.is_fix(field, desk.lexicon) for field in fields)
 

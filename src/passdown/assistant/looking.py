@@ -1,5 +1,7 @@
 """Answering the questions of one message from the store."""
 
+from collections.abc import Sequence
+
 from passdown.assistant import following, recap
 from passdown.assistant.desk import Desk
 from passdown.assistant.question import Question
@@ -9,10 +11,15 @@ from passdown.sessions.conversation import Conversation
 
 
 def look_up(
-    asked: list[Question], note: following.Note | None, conversation: Conversation, desk: Desk, reply: Reply
+    asked: list[Question],
+    note: following.Note | None,
+    conversation: Conversation,
+    desk: Desk,
+    reply: Reply,
+    about: Sequence[str] = (),
 ) -> tuple[list[str], following.Note | None]:
     """Answer each question as a follow-up of the one before. Returns what they were about, and the note to keep."""
-    focus, named, kept = conversation.focus, list[str](), None
+    focus, named, kept = conversation.focus, list(about), None
     for question in asked:
         if question.intent == "recap":
             recap.tell(question, conversation, reply)

@@ -11,7 +11,7 @@ from pathlib import Path
 from string import Template
 
 from passdown.assistant.desk import Desk
-from passdown.assistant.question import Question
+from passdown.assistant.question import Question, is_chinese
 from passdown.errors import InvalidInput
 from passdown.records import Answer, Citation, Fact, Memory
 from passdown.sessions.turns import is_turn
@@ -147,6 +147,10 @@ class Reply:
                     name if bare else self.words("on" if len(name) > 7 else "in_year" if suffix else "in", period=name)
                 )
         return self.words("from_to", start=day(start), end=last)
+
+    def example(self, examples: Iterable[str]) -> str | None:
+        """The first that is in its language."""
+        return next((each for each in examples if is_chinese(each) == (self.language == "zh")), None)
 
     def listed(self, items: Iterable[object]) -> str:
         return ("、" if self.language == "zh" else ", ").join(map(str, items))

@@ -1,4 +1,4 @@
-"""`ask` and `chat`: questions answered from the store, without a model."""
+"""`ask` and `chat`: questions answered from the store, and requests carried out."""
 
 import contextlib
 import importlib
@@ -24,14 +24,14 @@ Thread = Annotated[str | None, typer.Option("--thread", help="One of this user's
 @command("ask")
 def ask(
     call: Call,
-    text: Annotated[list[str], typer.Argument(help="The question, in English or Chinese.")],
+    text: Annotated[list[str], typer.Argument(help="The question or request, in English or Chinese.")],
     user: Asker = None,
     thread: Thread = None,
 ) -> None:
-    """Answer one question, with sources. The next one may follow it up."""
+    """Answer one question with sources, or carry out a request. The next message may follow it up."""
     with call.open() as store:
         answer = store.session(_asker(user), thread=thread).ask(" ".join(text))
-    call.show(answer, answer.text)
+    _show(call, answer, answer.text)
 
 
 @command("chat")
@@ -53,9 +53,18 @@ def chat(call: Call, user: Asker = None, thread: Thread = None) -> None:
                     call.show({"error": {"type": type(error).__name__, "message": str(error)}}, "")
                 refused = True
             else:
-                call.show(answer, f"[{answer.source}] {answer.text}\n")
+                _show(call, answer, f"[{answer.source}] {answer.text}\n")
     if refused and not sys.stdin.isatty():
         raise typer.Exit(1)
+
+
+def _show(call: Call, answer: passdown.Answer, text: str) -> None:
+    call.show(answer, text)
+    notes = [f"answered by rule: {answer.fallback}"] if answer.fallback else []
+    notes += [f"check this answer: {problem}" for problem in answer.problems]
+    notes += [f"proposed fact {each}; see `passdown proposals list`" for each in answer.proposals]
+    for note in [] if call.as_json else notes:
+        call.note(f"passdown: {note}")
 
 
 def _asker(user: str | None) -> str:

@@ -1,0 +1,88 @@
+"""A message as the answer to what a run has asked, or as a correction of what it was told."""
+
+import re
+from typing import Any, NamedTuple
+
+from passdown.assistant import specs
+from passdown.assistant.acts.message import Message, Span
+from passdown.assistant.acts.values import Values, is_free
+from passdown.assistant.question import Question
+from passdown.assistant.topic import Topic
+from passdown.procedures.definition import Procedure
+from passdown.procedures.runs import Run
+from passdown.text import quantities
+from passdown.text.sentences import is_question
+
+_LONGEST_GUESS = 40
+"""Characters of a message that are tried as a name or a number, so that the user learns why it is none."""
+_OTHER_BUSINESS = ("brief", "my_day", "recap", "open", "last", "first", "command", "small_talk")
+
+
+class Given(NamedTuple):
+    slots: dict[str, Any]
+    doubtful: bool = False
+
+
+def to_the_question(message: Message, question: Question, procedure: Procedure, run: Run) -> Given | None:
+    """None if the message is about something else, and should have its own answer."""
+    asked = procedure.slots[run.missing[0]]
+    if asked.type in ("boolean", "choice") and len(message.plain) <= _LONGEST_GUESS and not is_question(message.plain):
+        return Given(_read(message, procedure).found or {asked.name: message.typed.rstrip(".!。！")})
+    if asked.type == "any" and quantities.spec_of(message.plain):
+        return Given({asked.name: message.plain})
+    values = _read(message, procedure)
+    rest = values.rest
+    if values.found and not rest:
+        return Given(values.found, bool(values.others))
+    texts = [procedure.slots[name] for name in run.missing if procedure.slots[name].type == "text"]
+    takes = next((slot for slot in texts if slot.name not in values.found), None)
+    if _is_other_business(message, question, wants_a_term=bool(takes and not is_free(takes))):
+        return None
+    if takes is asked:
+        # Another tool's name may be part of the story, or the message may be about that tool.
+        named = {name: value for name, value in values.found.items() if run.slots.get(name, value) != value}
+        if named and is_free(asked):
+            return Given({asked.name: message.typed}, doubtful=True)
+        odd = (
+            is_free(asked)
+            and question.intent not in (None, "statement", "difference")
+            and not message.is_eventful(rest)
+        )
+        text = values.whole_rest if is_free(asked) else rest
+        return Given(values.found | {asked.name: text or message.typed}, odd)
+    if takes and rest and (message.is_eventful(rest) or asked.name in values.found):
+        return Given(values.found | {takes.name: rest}, is_free(takes) and not message.is_eventful(rest))
+    if values.found:
+        return Given(values.found, doubtful=True)
+    return Given({asked.name: rest or message.typed}) if len(message.plain) <= _LONGEST_GUESS else None
+
+
+def corrected(message: Message, wording: list[Span], procedure: Procedure, run: Run) -> Given | None:
+    """What "no, I meant …" changes. Words that are no name or number replace the last text that the run was given."""
+    values = _read(message, procedure, wording)
+    rest = values.rest
+    if not rest:
+        return Given(values.found, bool(values.others)) if values.found else None
+    texts = [name for name, slot in procedure.slots.items() if slot.type == "text" and name not in values.found]
+    slot = next(reversed([name for name in texts if name in run.slots]), None) or next(iter(texts), None)
+    if slot is None or is_question(rest) or "?" in message.plain:
+        return None
+    return Given(values.found | {slot: rest}, is_free(procedure.slots[slot]) and slot in run.slots)
+
+
+def _read(message: Message, procedure: Procedure, without: list[Span] | None = None) -> Values:
+    values = Values(message, procedure, (0, len(message.plain)), without or ())
+    values.read()
+    return values
+
+
+def _is_other_business(message: Message, question: Question, *, wants_a_term: bool) -> bool:
+    desk = message.desk
+    if question.intent in _OTHER_BUSINESS:
+        return True
+    if is_question(re.sub("不(?:知道?|清楚)(?:为什么|为啥|怎么|什么)", "", message.plain)):
+        return True
+    if wants_a_term or message.is_eventful(message.marked) or "number" in question.cues:
+        return "mine" in question.cues and not message.is_eventful(message.marked)
+    topic = Topic.of(question.topic, desk.lexicon)
+    return bool(question.cues & {"standard", "mine", "elliptical"}) or specs.is_attribute(question, topic, desk)

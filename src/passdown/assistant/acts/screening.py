@@ -1,0 +1,39 @@
+"""The first look at a message, which must be cheap: most are plain questions, and go no further."""
+
+import re
+
+from passdown.assistant.acts import stance
+from passdown.assistant.acts.message import Message
+from passdown.procedures.catalog import Catalog
+from passdown.sessions.conversation import Conversation
+from passdown.skills.registry import Registry
+from passdown.skills.router import Router
+from passdown.text.sentences import is_question
+
+_STEERS = re.compile(
+    r"cancel|undo|abort|withdraw|appr|apr|reject|deny|decline|批准|审批|同意|通过|驳回|拒绝|否决|取消|撤[销回]|作废",
+    re.IGNORECASE,
+)
+
+
+class Screening:
+    def __init__(self, message: Message, conversation: Conversation) -> None:
+        parts, self._text = message.desk.parts, message.plain
+        self.pending, self.note = conversation.pending or {}, conversation.note or {}
+        procedures, skills = parts.one(Catalog).current().active(), parts.one(Registry).catalog()
+        self.intents = [each.intent() for each in procedures]
+        self.own = {*skills.added, *(each.name for each in procedures if each.origin != "pack")}
+        """What the user added. Unlike a pack's, it may have examples and no pattern, and may answer questions."""
+        self.patterns = {each.name: each.patterns for each in (*skills.intents, *self.intents)}
+        clauses = [] if message.plain.startswith("/") or not any(self.patterns.values()) else message.clauses
+        route = parts.one(Router).route
+        routes = {each: route(message.plain[slice(*each)], self.intents, stages=("rule",)) for each in clauses}
+        self.matched = {clause: found for clause, each in routes.items() if (found := each.chosen or each.candidates)}
+        """For each clause in which a rule matches, what it may ask for."""
+
+    @property
+    def is_plain(self) -> bool:
+        if self.matched or self.pending or self.own or self.note.keys() & {"run", "choices"}:
+            return False
+        may_demand = self.patterns and (not is_question(self._text) or re.search("you|[帮请烦]", self._text))
+        return not (_STEERS.search(self._text) or (may_demand and stance.is_a_demand(self._text)))

@@ -1,0 +1,73 @@
+"""The short messages by which a person steers a run: yes, no, cancel, undo, and a correction."""
+
+import re
+
+from passdown.assistant.acts.stance import NAME
+from passdown.text.folding import fold
+
+_AROUND = (
+    r"(?:(?:ok(?:ay)?|oh|um|please|pls|just|actually|wait|sorry|no|thanks?|thank you"
+    r"|那|哦|还是|先|请|谢谢|帮我)\W*){0,3}"
+)
+_IT = (
+    r"(?: (?:it|that|this)(?: one)?| (?:the|that|this|my) (?:last )?(?:\w+ )?(?:order|request|ticket|change|run|one))?"
+)
+_THIS = "(?:刚才|刚刚|这个|那个|这张|这次|上一)的?(?:那?[个张步])?"
+_KINDS = {
+    "yes": r"(?:(?:y|yes|yeah|yep|yup|ok|okay|sure|right|correct|confirm(?:ed)?|go ahead|go on|do it|proceed|please"
+    r"|that's right|是的?|对的?|好的?|行|嗯+|可以|要|确认|确定|没错|没问题|提交|执行|继续|就这样)[吧啊呀]?\W*){1,3}",
+    "undo": rf"/?(?:undo|cancel|abort|withdraw|scrap|scratch){_IT}|take (?:it|that) back"
+    rf"|把?(?:{_THIS})?(?:取消|撤销|撤回|作废)掉?(?:{_THIS})?(?:的?(?:操作|申请|请求|修改|变更|工单|单子?))?",
+    "stop": rf"never ?mind|nvm|(?:forget|drop|leave|skip)(?: about)?{_IT}|stop|don'?t(?: bother| do{_IT})?"
+    r"|no need|not now|算了|不用了?|不要了?|不必了?|不需要了?|[不别]\w了|停止?|退出|放弃",
+    "no": r"n|no|nope|nah|wrong|that's wrong|not that|否|不|不是|不对|不行|错了",
+    "pause": r"wait|hold on|hang on|one (?:sec|moment)|h+m+|(?:i )?(?:don'?t know|dunno)|not sure|no idea"
+    r"|等一?下|等等|稍等|不知道|不清楚|不确定|忘了",
+}
+_CORRECTS = (
+    r"\W*(?:(?:no+|nope|sorry|oops|wait|actually|my bad|typo|wrong(?: \w+)?|correction|不|不是|抱歉|不好意思|哦|等等)"
+    rf"(?:\s*[,.!:;。-]+\s*|\s+(?=[{NAME}\d]|i mean|it'?s|it is|it was|the \w+ is|make|not|是))"
+    r"|(?:不对|(?:我?[说打写搞弄记填])?错了)(?:\W+|(?=是|应该|[§\d]))"
+    r"|(?:i meant?|make (?:it|that)|(?:it )?should (?:be|have been))\b\s*"
+    r"|我?(?:是说|说的是|指的是)|应该是|更正(?:一下)?\W*|(?:改成|改为|换成)\s*(?=§+\W*$))"
+)
+_DENIED = (
+    rf"(?:不是|(?<![a-z])not )\s*(?:{NAME}+|\d[\d.]*(?: ?[a-z]+\b(?<!but))?)|^不是[^,;。]{{1,30}}?[,;\s]*(?=而?是)"
+)
+_IS = r"[\s,]*(?:而?是|(?:but|it'?s|it is|it was|that'?s)\b)"
+
+
+def kind_of(text: str) -> str | None:
+    """`yes`, `no`, `undo`, `stop` or `pause`, if that is all that the text says."""
+    said = fold(text).replace("’", "'").strip()
+    if len(said) > 60:
+        return None
+    if re.fullmatch(r"(?:no\W*)+(?:thanks?|thank you|please)?\W*", said):
+        return "no"
+    said = re.sub(r"^(?:算了|never ?mind)\W+(?=\w)", "", said)
+    found = next(
+        (kind for kind, how in _KINDS.items() if re.fullmatch(rf"{_AROUND}(?:{how})[吧了啊]?[^\w?]*{_AROUND}", said)),
+        None,
+    )
+    return None if found == "yes" and re.search(r"\b(?:no|wait)\b", said) else found
+
+
+def is_outright(text: str) -> bool:
+    """Whether it says in so many words that something was wrong. "No," and "sorry," may begin anything."""
+    return (
+        re.search("mean|wrong|typo|correction|should|不对|不是|错了|是说|说的是|应该是|更正", text, re.IGNORECASE)
+        is not None
+    )
+
+
+def correction(marked: str) -> list[tuple[int, int]]:
+    """The spans that make a message a correction, such as "no, I meant" and "not ETCH-002". None, if it is not one."""
+    spans, at = [], 0
+    while (opening := re.compile(_CORRECTS, re.IGNORECASE).match(marked, at)) and len(spans) < 5:
+        spans.append((at, at := opening.end()))
+    for denied in re.finditer(_DENIED, marked[at:], re.IGNORECASE):
+        rest = marked[: at + denied.start()] + marked[at + denied.end() :]
+        if spans or denied[0].startswith("不是") or re.search(rf"{NAME}|\d", rest):
+            spans.append((at + denied.start(), at + denied.end()))
+    ends = [0, *(end for _, end in spans)] if spans else []
+    return spans + [each.span() for end in ends if (each := re.compile(_IS, re.IGNORECASE).match(marked, end))]
