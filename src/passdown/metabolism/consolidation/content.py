@@ -1,7 +1,7 @@
 """What a text says, apart from how it is worded, and whether two texts say the same."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -120,8 +120,8 @@ def difference(new: Content, old: Content) -> str | None:
     """Why they are not the same: `id`, `negation`, `number`, `side`, `adds` or `wording`. None if they are."""
     for reason, mine, other in (
         ("id", new.ids, old.ids),
-        ("negation", new.denied, old.denied),
         ("number", new.numbers, old.numbers),
+        ("negation", new.denied, old.denied),
         ("side", new.sides, old.sides),
     ):
         if mine != other:
@@ -131,18 +131,21 @@ def difference(new: Content, old: Content) -> str | None:
     return "adds" if new.words != old.words else None
 
 
-def retells(echo: Content, old: Content, *, loosely: bool) -> bool:
-    """Whether a text that is known to be second-hand repeats a memory, or part of it. `loosely` lets it add words."""
+def retells(echo: Content, old: Content, labels: Collection[str], *, loosely: bool) -> bool:
+    """Whether a text that is known to be second-hand repeats a memory, or part of it.
+
+    It may add the memory's `labels`, such as its ref and its date, and if `loosely`, other words too.
+    """
     mine, other = echo.words - {OUTCOME}, old.words - {OUTCOME}
     part = mine <= other and len(mine) >= _LEAST_RETOLD * len(other)
     whole = loosely and mine >= other and len(mine) <= _MOST_ADDED * len(other)
     return (
         bool(mine and (part or whole))
-        and set(echo.ids) <= set(old.ids or echo.ids)
-        and (_is_within(echo.numbers, old.numbers) and echo.sides == old.sides)
-        and echo.denied == old.denied & (mine | {""})
+        and _is_within([each for each in echo.ids if each in old.ids], old.ids)
+        and _is_within([each for each in echo.numbers if each not in labels], old.numbers)
+        and (echo.sides, echo.denied) == (old.sides, old.denied)
         and "?" not in echo.moods
-        and old.moods - {"again"} <= echo.moods
+        and (old.moods <= echo.moods if loosely else old.moods == echo.moods)
         and not _is_rearranged(echo, old)
     )
 
@@ -152,7 +155,7 @@ def _denied(clause: tuple[Token, ...]) -> Iterator[str]:
     return (following or "" for name, following in pairwise([*names, ""]) if name is None)
 
 
-def _is_within(some: tuple[str, ...], others: tuple[str, ...]) -> bool:
+def _is_within(some: Iterable[str], others: tuple[str, ...]) -> bool:
     remaining = iter(others)
     return all(each in remaining for each in some)
 

@@ -54,10 +54,13 @@ class Note:
     standing: bool
     superseded: bool
     job: Job | None = None
+    """Read only if it is about something named."""
     content: Content | None = None
     names: frozenset[str] = frozenset()
+    reply: bool = False
+    """A model's or an assistant's words, or whatever else is no evidence."""
     echo: bool = False
-    """A reply, or a text that says it retells a record."""
+    """A reply, or a text that opens as a retelling."""
     record: bool = False
     """A row of a file, a tool's output or a work order."""
     entries: dict[Entry, Any] = field(default_factory=dict)
@@ -67,6 +70,10 @@ class Note:
     @property
     def place(self) -> tuple[int, str]:
         return self.at, self.memory.id
+
+    @property
+    def tools(self) -> tuple[str, ...]:
+        return self.job.tools if self.job else ()
 
     def file(self, name: str, detail: Any = None) -> None:
         self.entries.setdefault(Entry.of(name, self.at, self.memory.id), detail)
@@ -104,37 +111,46 @@ class Notes:
             note.file(series.named(series.KEY, row.claim))
         if row.claim or not note.held or memory.kind in ("summary", "insight") or is_of_a_session(memory):
             return note
-        note.job = job = self.jobs.job(memory)
         note.content = content = self.contents.of(memory.text)
         note.names = frozenset([*(key(self.language.vocabulary.entity(name)) for name in memory.about), *content.ids])
         note.record = memory.origin in ("import", "tool") or bool(memory.ref and self._order.match(key(memory.ref)))
-        note.echo = (
-            not memory.evidence
-            or memory.speaker == "assistant"
-            or bool(not note.record and self._retelling.match(key(memory.text[:LONGEST])))
-        )
+        note.reply = not memory.evidence or memory.speaker == "assistant"
+        note.echo = note.reply or bool(not note.record and self._retelling.match(key(memory.text[:LONGEST])))
+        if note.names and not note.reply:
+            note.job = self.jobs.job(memory)
         if not (note.echo or memory.origin == "tool"):
-            for each in self._statements.of(job, record=note.record):
-                note.file(
-                    series.named(series.ATTRIBUTE, memory.user, sorted(each.entities), each.attribute), each.value
-                )
+            for each in self._statements.of(memory, content, note.tools, record=note.record):
+                name = series.named(series.ATTRIBUTE, memory.user, sorted(each.entities), each.attribute)
+                note.file(name, each.value)
         if note.standing:
-            if memory.kind == "episode" and memory.dated and not note.echo:
-                self._file_event(note, job)
-            if memory.thread and memory.kind == "episode":
-                self._file_turn(note, job, content)
+            if memory.kind == "episode":
+                self._file_episode(note, content)
             _file_words(note, content)
         return note
 
-    def _file_event(self, note: Note, job: Job) -> None:
+    def _file_episode(self, note: Note, content: Content) -> None:
+        memory, tells = note.memory, not (note.reply or "?" in content.moods)
+        if tells and memory.dated and note.job and note.tools:
+            self._file_job(note, note.job)
+        elif tells and memory.dated and memory.thread is None:
+            note.file(name := series.named(series.ENTITY, memory.user, ""), Record({}, None, closing=False))
+            note.topics[name] = "", None
+        if memory.thread is not None:
+            amounts = content.numbers and any(each.unit for each in quantities.find(memory.text[:LONGEST]))
+            points = bool(note.names) + bool(note.job and note.job.has_fault) + bool(amounts)
+            name = series.named(series.THREAD, memory.user, memory.thread, (memory.position or 0) // _TURNS)
+            note.file(name, points * tells)
+            note.topics[name] = memory.thread, None
+
+    def _file_job(self, note: Note, job: Job) -> None:
         user = note.memory.user
         found = list(attention.signatures(job))[:_MOST_TROUBLES]
         remedy = self.remedies.of(job) if found else None
         closing = job.has_fault and not job.wording.labelled
         closing = closing and all(self._over.search(phrase.text) for _, phrase in found)
-        for tool in job.tools[:_MOST_TOOLS] or [""] * (note.memory.thread is None):
+        for tool in job.tools[:_MOST_TOOLS]:
             troubles = {}
-            for (faults, things), phrase in found if tool else ():
+            for (faults, things), phrase in found:
                 name = series.named(series.TROUBLE, user, key(tool), sorted(faults), sorted(things))
                 if name not in troubles:
                     troubles[name] = [word.name for word in phrase.words]
@@ -144,17 +160,9 @@ class Notes:
             note.file(entity := series.named(series.ENTITY, user, key(tool)), Record(troubles, None, closing))
             note.topics[entity] = tool, None
             unresolved = job.state == "open" or (job.state is None and job.has_fault and not remedy)
-            if tool and (unresolved or job.state == "closed"):
+            if unresolved or job.state == "closed":
                 for word in sorted(set(_subjects(job)))[:_MOST_TROUBLES]:
                     note.file(series.named(series.WORK, user, key(tool), word), unresolved)
-
-    def _file_turn(self, note: Note, job: Job, content: Content) -> None:
-        memory = note.memory
-        amounts = content.numbers and any(each.unit for each in quantities.find(memory.text))
-        points = 0 if note.echo or "?" in content.moods else bool(note.names) * (1 + job.has_fault) + bool(amounts)
-        name = series.named(series.THREAD, memory.user, memory.thread, (memory.position or 0) // _TURNS)
-        note.file(name, points)
-        note.topics[name] = str(memory.thread), None
 
 
 def _file_words(note: Note, content: Content) -> None:
@@ -162,7 +170,7 @@ def _file_words(note: Note, content: Content) -> None:
     # "Yes" and "me too" take their sense from the turn before.
     if len(words) < (1 if memory.thread is None or note.names else 3):
         return
-    whose = memory.user, memory.speaker, memory.kind, note.echo, sorted(note.names)
+    whose = memory.user, memory.speaker, memory.kind, note.reply, sorted(note.names)
     note.file(series.named(series.SAME, *whose, words, content.marks))
     note.file(series.named(series.ALIKE, *whose, words))
     if len(words) >= _LEAST_BANDED and not any(phrase for _, phrase in note.topics.values()):

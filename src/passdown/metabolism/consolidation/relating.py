@@ -45,8 +45,10 @@ class Relating:
             self._beside = series.beside(transaction, entries)
             earlier = [each for each, _ in self._beside.values() if each]
             self._details = series.details(transaction, (e for e in earlier if e[0] in (series.BAND, series.WORK)))
-            others = {each.memory for each in earlier} - {note.memory.id for note in notes}
-            self._bases = {link.memory: link for link in linked(transaction, others, ("repeats", "extends"))}
+        self._bases: dict[str, Linked] = {}
+        """What each memory repeats or adds to: as stored, or for one of the batch, as just worked out."""
+        self._known = {note.memory.id for note in notes}
+        self._look_up_bases(each.memory for each in earlier)
 
     def links(self) -> list[Linked]:
         return [link for note in sorted(self._notes, key=lambda note: note.place) for link in self._of(note)]
@@ -62,7 +64,7 @@ class Relating:
         if base := self._base(note, note.content):
             self._bases[own] = base
             yield base
-        if not (base and base.relation == "repeats") and not note.echo:
+        if not (base and base.relation == "repeats") and not note.reply:
             yield from (stronger := [*self._causes(note), *self._resolved(note)])
             taken = {link.other for link in (base, *stronger) if link}
             yield from (link for link in self._similar(note, note.content) if link.other not in taken)
@@ -88,12 +90,9 @@ class Relating:
         for old in self._candidates(note, content) if note.standing else ():
             if old.content is None or not old.standing or old.place >= note.place:
                 continue
-            if note.echo and not old.echo:
-                loosely = not note.memory.evidence or note.memory.speaker == "assistant"
-                visible = old.memory.user in (None, note.memory.user)
-                if visible and note.names <= old.names and retells(content, old.content, loosely=loosely):
-                    return Linked(note.memory.id, "repeats", old.memory.id, "echo")
-            elif _may_be_one(note, old):
+            if note.echo and not old.reply and _is_retold(note, old):
+                return Linked(note.memory.id, "repeats", old.memory.id, "echo")
+            if _may_be_one(note, old):
                 if (differs := difference(content, old.content)) is None:
                     same_day = note.memory.at.date() == old.memory.at.date()
                     return Linked(note.memory.id, "repeats", old.memory.id, "same" if same_day else "restated")
@@ -104,7 +103,7 @@ class Relating:
     def _candidates(self, note: Note, content: Content) -> Iterator[Note]:
         memory = note.memory
         if note.echo:
-            yield from self._shelf.many([each for each in memory.derived_from if each[0] == "m"][:_SEARCHED]).values()
+            yield from self._originals([each for each in memory.derived_from if each[0] == "m"][:_SEARCHED])
         show = self._shelf.notes.language.calendar.show
         for entry in self._earlier(note, *((series.SAME,) if note.record else _LOOKED_BACK)):
             if note.echo or memory.kind != "episode" or show(entry.at).date() == memory.at.date():
@@ -112,8 +111,19 @@ class Relating:
         if note.echo and content.words and len(memory.text) <= LONGEST and "?" not in content.moods:
             given = FilterArguments(user=memory.user, evidence=True, at=memory.at)
             if words := " ".join([*content.ids, content.written]).strip():
-                hits = self._parts.recall.search(words, given, k=_SEARCHED)
-                yield from self._shelf.many([self._original(hit.memory.id) for hit in hits]).values()
+                yield from self._originals(
+                    [hit.memory.id for hit in self._parts.recall.search(words, given, k=_SEARCHED)]
+                )
+
+    def _originals(self, ids: Collection[str]) -> Iterator[Note]:
+        self._look_up_bases(ids)
+        return filter(None, map(self._shelf.one, dict.fromkeys(map(self._original, ids))))
+
+    def _look_up_bases(self, ids: Iterable[str]) -> None:
+        if unknown := set(ids) - self._known:
+            self._known |= unknown
+            with self._parts.database.read() as transaction:
+                self._bases.update((link.memory, link) for link in linked(transaction, unknown, ("repeats", "extends")))
 
     def _original(self, memory: str) -> str:
         base = self._bases.get(memory)
@@ -122,9 +132,7 @@ class Relating:
     def _lineage(self, memory: str) -> list[str]:
         """A neighbour, or what it repeats; and before it, what that adds to."""
         original = self._original(memory)
-        if original != memory and original not in self._bases:
-            with self._parts.database.read() as transaction:
-                self._bases.update((link.memory, link) for link in linked(transaction, [original], ("extends",)))
+        self._look_up_bases([original])
         base = self._bases.get(original)
         return [base.other, original] if base and base.relation == "extends" else [original]
 
@@ -136,11 +144,10 @@ class Relating:
             if other in seen or (entry[0] == series.BAND and _overlap(own, self._details.get(entry, ())) < _SIMILAR):
                 continue
             seen.add(other)
-            reason = "recurs" if entry[0] in (series.SAME, series.TROUBLE) else "wording"
-            if entry[0] == series.ALIKE or show(entry.at).date() == note.memory.at.date():
-                old = self._shelf.one(other)
-                differs = difference(content, old.content) if old and old.content else "wording"
-                reason = "wording" if differs == "adds" else differs or "another"
+            reason = {series.ALIKE: "detail", series.BAND: "wording"}.get(entry[0], "recurs")
+            if show(entry.at).date() == note.memory.at.date() and (old := self._shelf.one(other)) and old.content:
+                alike = old.content.words == content.words
+                reason = (difference(content, old.content) or "another") if alike else "wording"
             yield Linked(note.memory.id, "similar", other, reason)
 
     def _causes(self, note: Note) -> Iterator[Linked]:
@@ -151,17 +158,17 @@ class Relating:
 
     def _cause(self, note: Note, cause: Content) -> Note | None:
         """The latest record of what the text names as its cause: on the entity named, else on its own, else on none."""
-        if note.job is None or not (note.job.tools or note.job.has_fault) or cause.denied:
+        if cause.denied or not (note.tools or self._shelf.notes.jobs.job(note.memory).has_fault):
             return None
         if not cause.words or len(cause.words) + len(cause.ids) < 2:
             return None
         memory, calendar = note.memory, self._shelf.notes.language.calendar
         since = calendar.show(max(note.at - int(self._phrasing.number("cause_days") * series.DAY), EARLIEST))
         given = FilterArguments(user=memory.user, kind="episode", evidence=True, since=since, at=memory.at)
-        for about in [cause.ids] if cause.ids else [*((tool,) for tool in note.job.tools[:1]), ()]:
+        for about in [cause.ids] if cause.ids else [*((tool,) for tool in note.tools[:1]), ()]:
             found = islice(self._parts.recall.matches(cause.written, given | {"about": about}, typos=False), _SEARCHED)
             for old in self._shelf.many([each.id for each in found if each.id != memory.id]).values():
-                if old.job and not old.echo and (about or not old.job.tools) and self._records(old, cause):
+                if not old.echo and (about or not old.tools) and self._records(old, cause):
                     return old
         return None
 
@@ -193,8 +200,7 @@ class Relating:
 
     def _cited(self, note: Note, names: Iterable[str]) -> list[Note]:
         """The earlier memories whose refs are among these names."""
-        tools = note.job.tools if note.job else ()
-        if not (refs := [name for name in names if name != note.memory.ref and name not in tools][:_SEARCHED]):
+        if not (refs := [name for name in names if name != note.memory.ref and name not in note.tools][:_SEARCHED]):
             return []
         with self._parts.database.read() as transaction:
             ids = sorted({row.id for row in transaction.among(_WITH_REF, refs)})[-_SEARCHED:]
@@ -206,22 +212,25 @@ class Relating:
         ]
 
 
+def _is_retold(echo: Note, old: Note) -> bool:
+    labels = {key(old.memory.ref or ""), str(old.memory.at.date())}
+    return (
+        old.memory.user in (None, echo.memory.user)
+        and echo.names <= old.names | labels
+        and bool(echo.content and old.content and retells(echo.content, old.content, labels, loosely=echo.reply))
+    )
+
+
 def _may_be_one(new: Note, old: Note) -> bool:
     """Whether two memories that say the same are one event or one piece of knowledge, going by all but their words."""
     mine, other = new.memory, old.memory
-    if (mine.user, mine.speaker, mine.kind, new.names, new.echo) != (
-        other.user,
-        other.speaker,
-        other.kind,
-        old.names,
-        old.echo,
-    ):
+    whose = [(each.memory.user, each.memory.speaker, each.memory.kind, each.names, each.reply) for each in (new, old)]
+    if whose[0] != whose[1] or not (new.reply or mine.meta.items() <= other.meta.items()):
         return False
-    if new.echo or mine.kind != "episode":
-        return new.echo or mine.meta.items() <= other.meta.items()
-    if not (mine.dated and other.dated and mine.meta.items() <= other.meta.items()):
-        return False
-    return mine.at.date() == other.at.date() and not ((new.record or mine.ref) and mine.at - other.at >= _ONE_EVENT)
+    if new.reply or mine.kind != "episode":
+        return True
+    another = (new.record or mine.ref) and mine.at - other.at >= _ONE_EVENT
+    return mine.dated and other.dated and mine.at.date() == other.at.date() and not another
 
 
 def _overlap(one: Collection[int], other: Collection[int]) -> float:

@@ -11,6 +11,7 @@ from passdown.text.analyzer import stem
 from passdown.text.folding import narrow
 
 _LONGEST = 60
+_DONE = ("ed", "ing", "set")
 
 
 class Remedy(NamedTuple):
@@ -29,7 +30,8 @@ class Remedy(NamedTuple):
 class Remedies:
     def __init__(self, phrasing: Phrasing, contents: Contents) -> None:
         self._contents = contents
-        self._verbs = {stem(word): word for word in phrasing.words("remedies")}
+        groups = [group.split("|") for group in phrasing.words("remedies")]
+        self._verbs = {stem(word): (word, group[0]) for group in groups for word in group if word}
         self._word = re.compile(rf"[a-z]{{4,}}|{any_of(word for word in self._verbs if not word.isascii())}")
         outcomes = [word for word, name in phrasing.groups().items() if name == OUTCOME]
         self._end = re.compile(any_of([*outcomes, *phrasing.words("cause_follows")]))
@@ -39,7 +41,9 @@ class Remedies:
             return None
         for phrase in (*job.wording.action, *job.wording.problem):
             for match in self._word.finditer(phrase.text):
-                if not (verb := self._verbs.get(stem(match[0]))):
+                # "Replace the hose" asks for it, and in "weld cracked" a weld is a thing.
+                done = phrase in job.wording.action or not match[0].isascii() or match[0].endswith(_DONE)
+                if not (done and (verbs := self._verbs.get(stem(match[0])))):
                     continue
                 thing = self._end.split(phrase.text[match.end() :])[0].strip(" 了")
                 if not (thing or phrase.names("fault")):  # "matcher retuned"
@@ -47,7 +51,7 @@ class Remedies:
                 # What is asked for or planned has fixed nothing.
                 unsure = any(token.role in ("mood", "denial") for token in self._contents.tokens(phrase.text))
                 if len(thing) <= _LONGEST and (phrase in job.wording.action or not unsure):
-                    tokens = self._contents.tokens(f"{verb} {thing}")
-                    name = " ".join(sorted({token.name for token in tokens if token.role != "pivot"}))
-                    return Remedy(name, verb, " ".join(thing.split()))
+                    tokens = self._contents.tokens(thing)
+                    name = " ".join([verbs[1], *sorted({token.name for token in tokens if token.role != "pivot"})])
+                    return Remedy(name, verbs[0], " ".join(thing.split()))
         return None

@@ -32,6 +32,7 @@ _ROWS = select(series.c.entry, series.c.detail).where(mine(series))
 _DETAILS = _ROWS.where(among(series.c.entry))
 _RANGE = _ROWS.where(series.c.entry > bindparam("low"), series.c.entry < bindparam("high")).limit(bindparam("most"))
 _OLDEST, _NEWEST = _RANGE.order_by(series.c.entry), _RANGE.order_by(series.c.entry.desc())
+_PLACES = _NEWEST.with_only_columns(series.c.entry)
 _DELETE = delete(series).where(mine(series), among(series.c.entry))
 
 
@@ -113,6 +114,12 @@ def after(transaction: Transaction, entry: Entry, most: int) -> list[Member]:
 def before(transaction: Transaction, entry: Entry, most: int) -> list[Member]:
     """Nearest first."""
     return _members(transaction.rows(_NEWEST, low=entry.name, high=str(entry), most=most))
+
+
+def times(transaction: Transaction, name: str, first: int, last: int, most: int) -> list[int]:
+    """When the latest members from one time to another were, newest first."""
+    low, high = str(Entry.of(name, first)), str(Entry.of(name, last + 1))
+    return [Entry(row.entry).at for row in transaction.rows(_PLACES, low=low, high=high, most=most)]
 
 
 def during(transaction: Transaction, name: str, first: int, last: int, most: int) -> list[Member]:

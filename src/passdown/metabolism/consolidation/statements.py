@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from passdown.glossary import Language
-from passdown.memories.jobs.jobs import Job
-from passdown.metabolism.consolidation.content import Contents
+from passdown.metabolism.consolidation.content import Content, Contents
 from passdown.metabolism.consolidation.phrasing import Phrasing
+from passdown.records import Memory
 from passdown.text import clauses, quantities
 from passdown.text.analyzer import stem
 from passdown.text.folding import key, narrow
@@ -21,7 +21,6 @@ reading, but said to be new; a setting, or said to have been changed."""
 _LONGEST_TEXT, _LONGEST_CLAUSE = 400, 140
 _LONGEST_NAME = 4
 """Words or Chinese characters in a value that is no amount."""
-_LABEL = re.compile(r"^[^\W\d]+: ")
 _UNIT = re.compile(r"[a-z°%/23]*|[^ -~]{1,2}")
 
 
@@ -78,7 +77,8 @@ class Statements:
             for pattern in phrasing.patterns(form, "subject", "value")
         ]
         either = "|".join(f"(?:{each.pattern})" for each in phrasing.patterns("asides")) or "(?!)"
-        self._aside = re.compile(rf"^(?:{either})(?: |$|(?<=[^ -~]))|(?: |(?=[^ -~]))(?:{either})$")
+        opening = f"{either}|{phrasing.any_of('talk').pattern}:?"
+        self._aside = re.compile(rf"^(?:{opening})(?: |$|(?<=[^ -~]))|(?: |(?=[^ -~]))(?:{either})$")
         self._setting, self._limit = phrasing.any_of("settings"), phrasing.any_of("limits")
         self._unnamed, self._mine = phrasing.any_of("settings", "unnamed"), phrasing.any_of("first_person")
         self._reading, self._hedge = phrasing.any_of("readings"), phrasing.any_of("hedges")
@@ -88,17 +88,23 @@ class Statements:
             for spelling in (name, *attribute.get("names", ()))
         }
         self._single = {self._attribute(name) for name in phrasing.words("single")}
+        self._cues = {name for words, known in self._known.items() if (known,) in self._single for name in words}
+        self._cues.update(*self._single, *(contents.of(each).words for each in phrasing.words("settings", "limits")))
 
-    def of(self, job: Job, *, record: bool) -> list[Statement]:
-        memory = job.memory
-        if len(memory.text) > _LONGEST_TEXT:
+    def of(self, memory: Memory, content: Content, tools: Sequence[str], *, record: bool) -> list[Statement]:
+        has_value = content.numbers or len(content.ids) > 1 or not self._cues.isdisjoint(content.words)
+        if len(memory.text) > _LONGEST_TEXT or not has_value:
             return []
         said = [self._aside.sub("", " ".join(clause.text.split())) for clause in clauses.split(memory.text)]
-        read = [(text, next(self._read(text, job), None)) for text in said if text and len(text) <= _LONGEST_CLAUSE]
+        read = [
+            (text, next(self._read(text, memory, tools), None))
+            for text in said
+            if text and len(text) <= _LONGEST_CLAUSE
+        ]
         found = [statement for _, statement in read if statement]
         if not found or is_question(memory.text):
             return []
-        others = any(map(self._says_more, (text for text, statement in read if not statement)))
+        others = any(self._contents.of(text).clauses for text, statement in read if not statement)
         others |= any(len(text) > _LONGEST_CLAUSE for text in said)
         unsure = others or not memory.dated or self._hedge.search(key(memory.text)) is not None
         alone = len(found) == 1 and not (others or memory.pinned)
@@ -113,19 +119,15 @@ class Statements:
             if each.value.sureness == CERTAIN or not (others or record)
         ]
 
-    def _says_more(self, clause: str) -> bool:
-        content = self._contents.of(clause)
-        return bool(content.clauses)
-
-    def _read(self, clause: str, job: Job) -> Iterator[Statement]:
+    def _read(self, clause: str, memory: Memory, tools: Sequence[str]) -> Iterator[Statement]:
         for form, pattern in self._patterns:
-            if not (match := pattern.fullmatch(clause) or pattern.fullmatch(_LABEL.sub("", clause))):
+            if not (match := pattern.fullmatch(clause)):
                 continue
             subject, written = f"{match['subject']} {match.groupdict().get('attribute') or ''}", match["value"].strip()
             amount = _amount(written)
-            if not (amount or _may_be_a_name(written, job.memory.text, changed=form == "changed")):
+            if not (amount or _may_be_a_name(written, memory.text, changed=form == "changed")):
                 continue
-            entities, attribute = self._subject(subject, written, job)
+            entities, attribute = self._subject(subject, written, memory, tools)
             single = attribute in self._single
             setting = single or bool(self._setting.search(subject) or self._limit.search(subject))
             if not attribute or self._reading.search(clause) or (form == "bare" and not setting):
@@ -140,13 +142,15 @@ class Statements:
             if entities or len(attribute) > 1:
                 yield Statement(entities, attribute, Value(sureness, *amount, alone=True, record=False))
 
-    def _subject(self, subject: str, value: str, job: Job) -> tuple[frozenset[str], tuple[str, ...]]:
+    def _subject(
+        self, subject: str, value: str, memory: Memory, tools: Sequence[str]
+    ) -> tuple[frozenset[str], tuple[str, ...]]:
         """Whose attribute it is, and which. Any other word, such as "on night shift", makes it another attribute."""
-        memory, vocabulary = job.memory, self._vocabulary
+        vocabulary = self._vocabulary
         in_text = set(map(key, vocabulary.ids(memory.text)))
         given = {key(vocabulary.entity(name)) for name in memory.about if key(name) not in in_text}
         named = {key(each.name) for each in vocabulary.mentions(subject)}
-        named = named or {key(tool) for tool in job.tools} - {key(each.name) for each in vocabulary.mentions(value)}
+        named = named or {key(tool) for tool in tools} - {key(each.name) for each in vocabulary.mentions(value)}
         if self._mine.match(subject) and (person := memory.speaker or memory.user):
             named.add(f"\0{person}")
         for name in given:

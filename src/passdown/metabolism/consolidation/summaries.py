@@ -1,5 +1,6 @@
 """Deciding by rule whether a topic has earned a summary, and wording it."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -20,7 +21,7 @@ MOST_SOURCES = 100
 """A summary cites all that it counts. Beyond this it says "at least"."""
 _MOST_READ = 3 * MOST_SOURCES
 """Repeats included."""
-_MOST_WEIGHED = 12
+_MOST_WEIGHED, _EXEMPLARS = 12, 4
 _LISTED, _QUOTED, _LONGEST_QUOTE = 3, 3, 160
 _SLACK = 10
 """A summary of twice this many sources or more is rewritten when they have grown by about one in this many."""
@@ -65,13 +66,14 @@ class Summaries:
         self._countable = self._phrasing.words("countable")
 
     def of(self, topic: Topic) -> Summary | None:
-        sources = self._sources(topic)
-        if len(sources.counted) < self._phrasing.number(_LEAST[topic.grain]):
+        least = math.ceil(self._phrasing.number(_LEAST[topic.grain]))
+        sources = self._sources(topic, least)
+        if len(sources.counted) < least:
             return None
         latest = self._shelf.one(sources.counted[0].entry.memory)
         if latest is None or topic.name not in latest.topics:  # it has just changed, and will be filed again
             return None
-        language = "zh" if _CHINESE.search(latest.memory.text) else "en"
+        language = _language(latest)
         name, count = latest.topics[topic.name][0], str(len(sources.counted))
         first, last = (self._calendar.show(sources.members[end].entry.at).date() for end in (-1, 0))
         count = count if sources.complete else self._phrasing.say(language, "at_least", count=count)
@@ -90,13 +92,15 @@ class Summaries:
             None if body is None else Summary(self._phrasing.say(language, line, **values), body, latest, name, sources)
         )
 
-    def _sources(self, topic: Topic) -> Sources:
+    def _sources(self, topic: Topic, least: int = 1) -> Sources:
         first, last = topic.span(self._calendar)
         with self._database.read() as transaction:
+            times = series.times(transaction, topic.name, first, last, least)
+            if times and topic.grain in ("trouble", "entity"):
+                first = times[0] - int(self._days * series.DAY) + 1
+            if len(times) < least or times[-1] < first:  # as for most topics
+                return Sources([], [], complete=True)
             read = series.during(transaction, topic.name, first, last, _MOST_READ)
-        if read and topic.grain in ("trouble", "entity"):
-            first = read[0].entry.at - int(self._days * series.DAY)
-            read = [each for each in read if each.entry.at > first]
         talk = topic.grain == "conversation"
         members = [each for each in read if talk or not each.repeats]
         complete = len(read) < _MOST_READ and len(members) <= MOST_SOURCES
@@ -108,6 +112,11 @@ class Summaries:
 
     def _notes(self, members: Sequence[Member]) -> Iterator[Note]:
         return filter(None, (self._shelf.one(each.entry.memory) for each in members))
+
+    def _exemplar(self, members: Sequence[Member], language: str) -> Note | None:
+        """The latest in the summary's language, if one of the last few is."""
+        notes = self._notes(members[:_EXEMPLARS])
+        return next((note for note in notes if _language(note) == language), None) or next(self._notes(members), None)
 
     def _is_important(self, sources: Sources) -> bool:
         wanted = self._phrasing.number("reflect_importance")
@@ -127,9 +136,9 @@ class Summaries:
         return self._is_important(sources)
 
     def _insight(self, topic: Topic, sources: Sources, count: str, language: str) -> dict[str, str]:
-        say, trouble = self._phrasing.say, self._trouble(topic, sources.counted)
-        if trouble.casefold().rpartition(" ")[2] in self._countable:
-            counted = say(language, "counted", count=count, troubles=f"{trouble}s")
+        say, trouble = self._phrasing.say, self._trouble(topic, sources.counted, language)
+        if trouble.casefold().rpartition(" ")[2].removesuffix("s") in self._countable:
+            counted = say(language, "counted", count=count, troubles=f"{trouble.rstrip('sS')}s")
         else:
             counted = say(language, "times", count=count, trouble=trouble)
         by_remedy = defaultdict(list)
@@ -138,18 +147,23 @@ class Summaries:
         by_remedy.pop(None, None)
         fixes = ""
         for members in sorted(by_remedy.values(), key=len, reverse=True)[:_LISTED]:
-            for note in self._notes(members[:1]):
-                if remedy := note.job and self._shelf.notes.remedies.of(note.job):
-                    fixes += say(language, "fix", count=len(members), fix=remedy.spelt(note.memory.text))
+            note = self._exemplar(members, language)
+            if note and note.job and (remedy := self._shelf.notes.remedies.of(note.job)):
+                spelt = remedy.spelt(note.memory.text)
+                spelt = f" {spelt} " if language == "zh" and spelt.isascii() else spelt
+                fixes += say(language, "fix", count=len(members), fix=spelt)
         return {"counted": counted, "fixes": fixes}
 
-    def _trouble(self, name: str, members: Sequence[Member]) -> str:
+    def _trouble(self, name: str, members: Sequence[Member], language: str) -> str:
         """The words that all of its records have, as the latest spells them."""
         shared = frozenset.intersection(*(frozenset(Record(*each.detail).troubles[name]) for each in members))
-        for note in self._notes(members):
-            if phrase := note.topics.get(name, (None, None))[1]:
-                return attention.spelt(phrase, shared, note.memory.text)
-        return ""
+        note = self._exemplar(members, language)
+        if not (note and (phrase := note.topics.get(name, ("", None))[1])):
+            return ""
+        if phrase.names("fault"):  # only some of them may ask for a repair
+            words = (word._replace(role="") if word.role == "repair" else word for word in phrase.words)
+            phrase = phrase._replace(words=tuple(words))
+        return attention.spelt(phrase, shared, note.memory.text)
 
     def _digest(self, sources: Sources, language: str) -> str:
         """What recurs, and else a few of the records."""
@@ -163,7 +177,7 @@ class Summaries:
         for name, members in sorted(by_trouble.items(), key=lambda item: (-len(item[1]), item[0])):
             if len(members) > 1 and len(tallies) < _LISTED and told.isdisjoint(each.entry for each in members):
                 told.update(each.entry for each in members)
-                tallies[self._trouble(name, members)] = len(members)
+                tallies[self._trouble(name, members, language)] = len(members)
         if not tallies:
             faults_first = sorted(sources.members, key=lambda each: not Record(*each.detail).troubles)
             return self._quotes(faults_first, language)
@@ -188,3 +202,7 @@ class Summaries:
                 break
         lines = self._phrasing.say(language, "joint").join(sorted(quoted, key=lambda line: quoted[line].place))
         return lines and self._phrasing.say(language, "quotes", quotes=lines)
+
+
+def _language(note: Note) -> str:
+    return "zh" if _CHINESE.search(note.memory.text) else "en"

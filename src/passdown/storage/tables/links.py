@@ -42,7 +42,7 @@ filings = derived(
 # Work to do: a memory's links or retirement, or a topic's summary.
 unsettled = derived("unsettled", Column("job", Text, primary_key=True), Column("name", Text, primary_key=True))
 
-# For each summary: the time after which new memories leave it true, and how many of those may come before it is rewritten.
+# For each summary: the time after which new memories leave it true, and how many of those it waits for.
 summarised = derived(
     "summarised",
     Column("topic", Text, primary_key=True),
