@@ -46,7 +46,7 @@ def recall(
             source=source,
         )
     entries = [
-        _describe(hit.memory, _SHOWN)
+        describe(hit.memory, _SHOWN)
         + ("\n    " + "  ".join(f"{part} {score:.2f}" for part, score in hit.why.items()) if explain else "")
         for hit in hits
     ]
@@ -79,7 +79,7 @@ def remember(
             user=user,
             author=author,
         )
-    call.show(memory, _describe(memory))
+    call.show(memory, describe(memory))
 
 
 @command("show")
@@ -88,7 +88,7 @@ def show(call: Call, name: Name, user: User = None, source: Source = None) -> No
     with call.open() as store:
         versions = store.versions(name, user=user, source=source)
     entries = [
-        f"{_describe(memory)}\n    id {memory.id}, version {memory.version}, recorded {when(memory.recorded_at)}"
+        f"{describe(memory)}\n    id {memory.id}, version {memory.version}, recorded {when(memory.recorded_at)}"
         + "".join(f"\n    {column}: {value}" for column, value in memory.meta.items())
         for memory in versions
     ]
@@ -100,7 +100,7 @@ def correct(call: Call, name: Name, text: list[str], user: User = None, source: 
     """Give a memory a new text. The old version stays in its history."""
     with call.open() as store:
         memory = store.correct(name, " ".join(text), user=user, source=source)
-    call.show(memory, _describe(memory))
+    call.show(memory, describe(memory))
 
 
 @command("retire")
@@ -108,7 +108,7 @@ def retire(call: Call, name: Name, user: User = None, source: Source = None) -> 
     """Stop recalling a memory from now on."""
     with call.open() as store:
         memory = store.retire(name, user=user, source=source)
-    call.show(memory, _describe(memory))
+    call.show(memory, describe(memory))
 
 
 @command("pin")
@@ -116,7 +116,7 @@ def pin(call: Call, name: Name, remove: Remove = False, user: User = None, sourc
     """Mark a memory as one to keep in view."""
     with call.open() as store:
         memory = store.pin(name, not remove, user=user, source=source)
-    call.show(memory, _describe(memory))
+    call.show(memory, describe(memory))
 
 
 @command("alias")
@@ -151,7 +151,7 @@ def synonym(call: Call, words: Annotated[list[str] | None, typer.Argument()] = N
     call.show(groups, "\n".join(" = ".join(group) for group in groups) or "No synonyms besides the pack's.")
 
 
-def _describe(memory: passdown.Memory, most: int | None = None) -> str:
+def describe(memory: passdown.Memory, most: int | None = None) -> str:
     heading = [
         when(memory.at) if memory.dated else "undated",
         memory.ref or memory.id,

@@ -21,6 +21,8 @@ REINFORCED = 0.6
 """A verified use closes this share of the gap to full strength, so one use clears any threshold of the controller."""
 WEAKENED = 0.5
 """What is left of its strength after a memory did not help."""
+_MOST_RECURRENCE = 6
+"""More adds nothing, or a daily routine would outweigh any alarm."""
 _FAINTEST = 1e-6
 """Strengths are compared by their logarithms, which an importance of 0 would not have."""
 
@@ -33,14 +35,14 @@ def number(value: object, what: str, least: float, most: float) -> float:
 
 @dataclass(frozen=True, slots=True)
 class Weights:
-    """What counts towards utility. Chosen by `python -m benchmarks.metabolism retention recurrence`."""
+    """What counts towards utility. Chosen by `python -m benchmarks.metabolism DATA retention recurrence`."""
 
     importance: float = 1.0
-    strength: float = 0.03
+    strength: float = 0.07
     """For each factor of e."""
-    use: float = 0.2
-    recurrence: float = 0.1
-    covered: float = 0.3
+    use: float = 0.33
+    recurrence: float = 0.13
+    covered: float = 1.0
     """Taken off when another memory says the same."""
 
     def __post_init__(self) -> None:
@@ -168,7 +170,7 @@ def worth(signs: Signs, weights: Weights) -> float:
     return (
         weights.importance * signs.importance
         + weights.use * (math.log1p(signs.uses) - signs.doubts)
-        + weights.recurrence * math.log1p(signs.recurrence)
+        + weights.recurrence * math.log1p(min(signs.recurrence, _MOST_RECURRENCE))
         - weights.covered * signs.covered
     )
 

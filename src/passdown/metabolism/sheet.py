@@ -20,7 +20,7 @@ _NO_PROGRESS = delete(life_progress).where(mine(life_progress))
 _NO_VITALS = delete(vitals).where(mine(vitals))
 _DELETE = _NO_VITALS.where(among(vitals.c.id))
 _SET_STATE = update(vitals).where(mine(vitals), among(vitals.c.id)).values(state=bindparam("to_state"))
-_FOLLOWERS = select(vitals.c.id, vitals.c.precedent, vitals.c.likeness, vitals.c.state).where(
+_FOLLOWERS = select(vitals.c.id, vitals.c.at, vitals.c.precedent, vitals.c.likeness, vitals.c.state).where(
     mine(vitals), among(vitals.c.precedent)
 )
 _CLAIMANTS = select(vitals.c.id).where(mine(vitals), among(vitals.c.claim), vitals.c.state < OUT)
@@ -172,12 +172,13 @@ class Sheet:
                 self._new[vital.id] = vital._replace(state=state)
 
     def _cover(self) -> None:
-        """A memory is covered only by one that could be active in its place."""
+        """A memory is covered only by one that could be active in its place, and came after its last use."""
         self.touch([vital.precedent for vital in self._versions()])
         stored = self.transaction.among(_FOLLOWERS, [each for each in self._new if self._old[each]])
         covers: dict[str | None, float] = {}
         for each in [*(row for row in stored if row.id not in self._new), *self._new.values()]:
-            if each.state in (ACTIVE, FADED):
+            earlier = self._new.get(each.precedent or "")
+            if earlier and each.state in (ACTIVE, FADED) and each.at >= (earlier.used_at or each.at):
                 covers[each.precedent] = max(covers.get(each.precedent, 0.0), each.likeness)
         for vital in list(self._new.values()):
             if vital.covered != (covered := covers.get(vital.id, 0.0)):

@@ -107,7 +107,7 @@ def signs(vital: Vital) -> Signs:
         vital.uses,
         vital.doubts,
         vital.resemblance + vital.repeats,
-        max(vital.covered, 0.0 if vital.repeats else vital.shadow, cover),
+        max(vital.covered, 0.0 if vital.repeats or vital.uses else vital.shadow, cover),
     )
 
 

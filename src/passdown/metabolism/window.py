@@ -1,6 +1,5 @@
 """The memories just before one in the ledger, which tell what is new in it and what it repeats."""
 
-import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -16,7 +15,6 @@ _MOST_TERMS = 100
 _ALIKE, _SAME = 0.5, 0.85
 """Shares of two memories' words. From the first, the later covers the earlier in part; from the second, wholly."""
 _IN_PART = 0.25
-_FIGURE = re.compile(r"[\d.]+")
 
 
 class Placing(NamedTuple):
@@ -32,6 +30,8 @@ class _Slot(NamedTuple):
     memory: str
     user: str | None
     at: int
+    detail: object
+    """Its numbers, and whether it denies anything."""
     marks: tuple[str, ...]
     """What it is about, as one mark, then its terms."""
     question: tuple[str | None, str | None, int | None] | None
@@ -56,7 +56,7 @@ class Window:
         follows = memory.position and (memory.user, memory.thread, memory.position - 1) in self._questions
         found = Placing(new_words(features.told, lambda term: holding.get(term, 0).bit_count()), bool(follows), 0.0)
         if bits := [holding[term] for term in slot.marks[1:] if term in holding]:
-            found = self._compared(found, [holding.get(slot.marks[0], 0), *bits], len(slot.marks) - 1, at)
+            found = self._compared(found, [holding.get(slot.marks[0], 0), *bits], slot)
         self._add(slot)
         return found
 
@@ -65,11 +65,11 @@ class Window:
         self._empty(self._place_of.get(memory.id))
         self._add(_slot(memory, at, features, stands=stands))
 
-    def _compared(self, found: Placing, bits: list[int], size: int, at: int) -> Placing:
+    def _compared(self, found: Placing, bits: list[int], new: _Slot) -> Placing:
         packed = np.frombuffer(b"".join([each.to_bytes(SIZE // 8, "little") for each in bits]), np.uint8)
         table = np.unpackbits(packed, bitorder="little").reshape(-1, SIZE)
         shared = table[1:].sum(axis=0, dtype=np.uint8)
-        shares = shared / (self._sizes + size - shared)
+        shares = shared / (self._sizes + (len(new.marks) - 1) - shared)
         # Summed as whole numbers, so that the result does not depend on which slot holds which memory.
         resemblance = int((shares * shares * shares * 1e6).astype(np.int64).sum()) / 1e6
         shares *= table[0]
@@ -78,8 +78,9 @@ class Window:
         tied = np.flatnonzero(shares == share)
         slot = self._slots[tied[np.argmax((tied - self._next) % SIZE)]]
         assert slot is not None
-        likeness = 1.0 if share >= _SAME else _IN_PART * share**3
-        if slot.at > at:
+        # "Did not replace" and "28 mTorr" do not stand in for "replaced" and "25 mTorr".
+        likeness = 1.0 if share >= _SAME and slot.detail == new.detail else _IN_PART * share**3
+        if slot.at > new.at:
             return found._replace(resemblance=resemblance, shadow=likeness)
         return found._replace(resemblance=resemblance, precedent=slot.memory, likeness=likeness)
 
@@ -110,9 +111,8 @@ def _slot(memory: Memory, at: int, features: Features, *, stands: bool) -> _Slot
     question = (memory.user, memory.thread, memory.position) if features.asks and memory.thread else None
     # A model's words and summaries only repeat what others said.
     if not (stands and memory.evidence and memory.kind in ("episode", "knowledge")):
-        return _Slot(memory.id, memory.user, at, (), question)
+        return _Slot(memory.id, memory.user, at, None, (), question)
     terms = sorted(features.terms)[:_MOST_TERMS]
-    # "Did not replace" and "28 mTorr" do not stand in for "replaced" and "25 mTorr".
-    names = [*sorted(map(key, memory.about)), *filter(_FIGURE.fullmatch, terms), memory.speaker or ""]
-    subject = "\0".join([" ", *names, memory.kind, str(features.denies)])
-    return _Slot(memory.id, memory.user, at, (subject, *terms), question)
+    subject = "\0".join([" ", *sorted(map(key, memory.about)), memory.speaker or "", memory.kind])
+    detail = features.denies, [term for term in terms if term[0].isdigit()]
+    return _Slot(memory.id, memory.user, at, detail, (subject, *terms), question)
