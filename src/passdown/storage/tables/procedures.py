@@ -50,6 +50,7 @@ run_heads = derived(
     Column("version", BigInteger),
     Index("run_heads_by_seq", "tenant", "seq"),
     Index("run_heads_by_session", "tenant", "owner", "thread", "state", "run"),
+    Index("run_heads_by_owner", "tenant", "owner", "run"),
     Index("run_heads_by_state", "tenant", "state", "run"),
     Index("run_heads_by_procedure", "tenant", "procedure", "run"),
     sparse("run_heads_by_due", "due", "due"),
