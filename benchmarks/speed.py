@@ -21,20 +21,31 @@ from passdown.text.stopwords import ENGLISH
 RUNS, PASSES = 3, 5
 
 
+def corpus(folder):
+    """LongMemEval's turns cut to 300 characters, in their threads, and its questions."""
+    turns, questions = [], []
+    for number, each in enumerate(datasets.longmemeval(folder)):
+        questions.append(each.questions[0].text)
+        for turn in each.memories:
+            text, thread = turn["text"].strip()[:300], f"{number}{turn['thread']}"
+            turns.append(turn | {"text": text, "thread": thread, "ref": f"n{len(turns)}"})
+    return turns, questions
+
+
 def seconds(action, *arguments):
     start = time.perf_counter()
     action(*arguments)
     return time.perf_counter() - start
 
 
-def p95(searches, questions):
+def p95(searches, questions, passes=PASSES):
     """For each search, in milliseconds: the median of several passes. They take turns, so they meet the same load."""
 
     def one_pass(search):
         return statistics.quantiles([seconds(search, each) for each in questions], n=20)[-1] * 1000
 
-    passes = [{name: one_pass(search) for name, search in searches.items()} for _ in range(PASSES)]
-    return {name: statistics.median(each[name] for each in passes) for name in searches}, passes[0]
+    made = [{name: one_pass(search) for name, search in searches.items()} for _ in range(passes)]
+    return {name: statistics.median(each[name] for each in made) for name in searches}, made[0]
 
 
 def keywords(question):
@@ -43,7 +54,7 @@ def keywords(question):
 
 def build_fts5(path, texts):
     with closing(sqlite3.connect(path)) as connection, connection:
-        connection.execute("CREATE VIRTUAL TABLE turns USING fts5(text, tokenize='porter unicode61')")
+        connection.execute("CREATE VIRTUAL TABLE IF NOT EXISTS turns USING fts5(text, tokenize='porter unicode61')")
         connection.executemany("INSERT INTO turns VALUES (?)", ((text,) for text in texts))
 
 
@@ -98,14 +109,8 @@ def main():
     parser.add_argument("data")
     parser.add_argument("--size", type=int, default=100_000)
     chosen = parser.parse_args()
-    threaded, questions = [], []
-    for number, corpus in enumerate(datasets.longmemeval(chosen.data)):
-        questions.append(corpus.questions[0].text)
-        threaded += [
-            turn | {"text": turn["text"].strip()[:300], "thread": f"{number}{turn['thread']}"}
-            for turn in corpus.memories
-        ]
-    threaded = [turn | {"ref": f"n{number}"} for number, turn in enumerate(threaded[: chosen.size])]
+    threaded, questions = corpus(chosen.data)
+    del threaded[chosen.size :]
     plain = [{"text": turn["text"], "ref": turn["ref"]} for turn in threaded]
     texts = [turn["text"] for turn in plain]
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import passdown
+from passdown.recall import sealed
 
 WORDS = ["pump", "valve", "seal", "leak", "noise", "motor", "belt", "filter", "hose", "气压", "异常", "报警", "阀门"]
 
@@ -155,3 +156,35 @@ def test_an_index_that_cannot_be_written_is_kept_in_memory_and_health_says_so(op
     mem.reindex()
     assert len(mem.recall("gasket", k=1000)) == 300
     assert mem.health().ok
+
+
+def test_maintain_compacts_an_index_of_which_much_was_replaced(mem):
+    mem.remember_many(rows(300))
+    mem.sync()
+    mem.remember_many(rows(300, seed=1))
+    mem.sync()
+    before = mem.health().index["generation"]
+
+    assert any("compacted" in note for note in mem.maintain().notes)
+    assert mem.health().index["generation"] > before
+    assert not any("compacted" in note for note in mem.maintain().notes)
+
+
+@pytest.mark.parametrize("warm", [True, False])
+def test_readers_go_on_while_an_erasure_rebuilds_the_index_and_see_nothing_erased(open_store, monkeypatch, warm):
+    eraser, reader = open_store(), open_store(wait=0.2)
+    eraser.remember_many([*rows(300), {"text": "zebra secret", "ref": "gone"}, {"text": "zebra stays", "ref": "kept"}])
+    (reader if warm else eraser).sync()
+    extend, seen = sealed.extend, []
+
+    def read_midway(*arguments):
+        monkeypatch.setattr(sealed, "extend", None)  # a reader that built an index of its own would fail
+        seen.extend([ref for ref, _ in top(reader, "zebra")] for _ in range(2))
+        return extend(*arguments)
+
+    monkeypatch.setattr(sealed, "extend", read_midway)
+    eraser.erase(ids="gone")
+
+    assert seen == [["kept"], ["kept"]]
+    with reader._parts.index.view() as view:
+        assert view.frequency(("secret",)) == 0

@@ -50,7 +50,7 @@ def erase(
     if user is None and not (named or misses):
         raise InvalidInput("say what to erase: a user, or the IDs of memories")
     erasable: list[Erasable] = [parts.glossary, parts.facts, parts.memories, *stateful.of(parts).values()]
-    with parts.database.write():
+    with parts.index.erasing(), parts.database.write():
         doomed = Doomed(user, {_id_of(parts, name, user) for name in named}, misses=misses)
         kinds, authors = redaction.redact(parts.log, {seq for part in erasable for seq in part.erasable(doomed)}, user)
     try:

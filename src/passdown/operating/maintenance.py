@@ -43,7 +43,6 @@ def maintain(parts: Parts, wait: float) -> Report:
     with parts.database.exclusive("maintain", wait) as alone:
         if not alone:
             return Report(calendar.now(), skipped={"maintenance": "another thread or process is doing it"})
-        parts.index.sync()
         counts, notes, skipped, seconds = Counter[str](), list[str](), dict[str, str](), dict[str, float]()
         for name, part in stateful.of(parts).items():
             started = time.perf_counter()

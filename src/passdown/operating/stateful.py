@@ -14,6 +14,7 @@ def of(parts: Parts) -> dict[str, Stateful]:
     from passdown.skills.skills import Skills
 
     return {
+        "index": parts.index,
         "consolidation": parts.one(Consolidation),
         "controller": parts.one(Controller),
         "tuner": parts.one(Tuner),

@@ -5,7 +5,7 @@ import threading
 import weakref
 from collections import OrderedDict
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from passdown.recall.folder import Folder
 from passdown.recall.sealed import LAYOUT, Checkpoint, Sealed
 from passdown.recall.tail import Tail
 from passdown.recall.view import View
+from passdown.stateful import Outcome, Stateful
 from passdown.storage.tables import memories
 from passdown.text.times import LATEST
 
@@ -32,6 +33,9 @@ BUSY_TAIL = 40
 OPEN_VIEWS = 32
 """Per process. Each costs a thread and some mapped files; the least recently used is reopened when needed."""
 
+MOST_WASTE = 0.1
+"""The share of replaced documents at which `maintain` rebuilds the index."""
+
 _PAGE = 2000
 _AFTER = (
     SOURCE_ROWS.where(memories.c.seq > bindparam("after"), IS_CURRENT).order_by(memories.c.seq).limit(bindparam("most"))
@@ -41,7 +45,7 @@ _open: OrderedDict[int, "weakref.ref[Index]"] = OrderedDict()
 _open_lock = threading.Lock()
 
 
-class Index:
+class Index(Stateful):
     """Never use it from inside a write: it would follow events that may yet be rolled back."""
 
     def __init__(self, log: Log, root: Path | None, wait: float) -> None:
@@ -95,6 +99,32 @@ class Index:
             self._view, self._trouble = view, None
             self._touch()
 
+    def maintain(self) -> Outcome:
+        with self.view() as view:
+            waste = view.sealed.waste() if view.sealed else 0.0
+        if waste < MOST_WASTE:
+            return Outcome()
+        self.rebuild()
+        return Outcome(notes=(f"the index was compacted, since {waste:.0%} of it had been replaced",))
+
+    @contextmanager
+    def erasing(self) -> Iterator[None]:
+        """Around an erasure's write. It takes the rebuilding upon itself, so that no reader has to wait for that."""
+        folder, view = self._folder, None
+        with ExitStack() as stack:
+            held = False
+            with suppress(OSError):  # `purge` comes next, and reports it
+                if folder and folder.occupied():
+                    stack.enter_context(folder.locked(self._wait))
+                    held = True
+            yield
+            if folder and held:
+                stored = folder.open()
+                with suppress(OSError, ValueError), self._log.database.read():
+                    view = self._seal(stored, folder)
+        with self._lock:
+            self._view = view
+
     def is_stale(self) -> bool:
         """Whether there are files that the next read would discard."""
         if not (self._folder and self._folder.occupied()):
@@ -139,13 +169,17 @@ class Index:
         with _open_lock:
             _open.pop(id(self), None)
 
-    def _follow(self, view: View, stretch: int = 1) -> bool:
-        """Bring the view up to the head, if its tail has room and it still describes this ledger."""
+    def _follow(self, view: View, *, meanwhile: bool = False) -> bool:
+        """Bring the view up to the head, if its tail has room and it still describes this ledger.
+
+        `meanwhile` is for while another holds the index: a longer tail will do, and so will a stopgap.
+        """
         with self._log.database.read():
-            head = self._log.head()
+            head, stretch = self._log.head(), BUSY_TAIL if meanwhile else 1
             if head == view.head:
-                return True
-            if self._log.last_erasure() != view.erasure or not self._log.holds(view.head):
+                return meanwhile or not view.stopgap
+            view.stopgap = self._log.last_erasure() != view.erasure
+            if (view.stopgap and not meanwhile) or not self._log.holds(view.head):
                 return False
             room, terms = TAIL_DOCUMENTS * stretch - view.tail.size(), TAIL_TERMS * stretch - view.tail.length
             added: list[Document] = []
@@ -173,7 +207,8 @@ class Index:
                 try:
                     stack.enter_context(folder.locked(0))
                 except TimeoutError:
-                    if (behind := old or view) and self._follow(behind, BUSY_TAIL):
+                    behind = old or view or (stored and _at_checkpoint(stored))
+                    if behind and self._follow(behind, meanwhile=True):
                         return behind
                     stack.enter_context(folder.locked(self._wait))
                 stored = folder.open()
@@ -239,3 +274,8 @@ class Index:
             for address in list(itertools.islice(_open, max(len(_open) - OPEN_VIEWS, 0))):
                 if other := _open.pop(address)():
                     other._view = None  # a search under way keeps its own reference
+
+
+def _at_checkpoint(stored: Sealed) -> View | None:
+    mark = stored.checkpoint
+    return View(mark.head, mark.erasure, stored, Tail()) if mark.layout == LAYOUT else None

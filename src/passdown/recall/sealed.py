@@ -111,6 +111,10 @@ class Sealed:
     def size(self) -> int:
         return self.frequency(EVERY)
 
+    def waste(self) -> float:
+        """The share of the documents ever added that have been replaced. They still count in its statistics."""
+        return 1 - (self._searcher.num_docs - 1) / self.checkpoint.documents if self.checkpoint.documents else 0.0
+
     def best(self, clauses: list[Clause], sieve: Sieve, limit: int, average_length: float) -> list[Scored]:
         first, last = sieve.ranges.get("at", (EARLIEST, LATEST))
         if first > self.checkpoint.latest or last < self.checkpoint.earliest:

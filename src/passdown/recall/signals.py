@@ -107,7 +107,7 @@ def _from_vectors(pool: Pool, cosine: Numbers, grip: float) -> dict[str, Numbers
     if not has.any():
         return {}
     own = np.maximum(np.where(has, cosine, np.median(cosine[has])), 0)
-    own = own * np.clip(MEANING.grip / max(grip, 1e-9), 1, MOST_GAIN if grip else 1)
+    own = own * np.clip(MEANING.grip / max(grip, 1e-9), 1, MOST_GAIN)
     beside, there = _beside(pool.place)
     return {
         "meaning": own,

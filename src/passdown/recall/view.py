@@ -28,6 +28,8 @@ class View:
     """For a read with `known_at`: the versions that were current then and are no longer."""
     kept_earlier: dict[tuple[int, Head], Tail] = field(default_factory=dict)
     """The last of those, since a listing asks for it with every page."""
+    stopgap: bool = False
+    """It predates an erasure, and serves only while the index is rebuilt. The database holds back what was erased."""
 
     def size(self) -> int:
         return self._frequency(EVERY)
