@@ -41,5 +41,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/has-tools: pyproject.toml requirements.lock | $(BIN)/python
-	$(INSTALL) --editable '.[postgres,dev]'
+	$(INSTALL) --editable '.[postgres,semantic,llm,dev]'
 	touch $@ .venv/has-passdown

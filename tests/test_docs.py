@@ -44,7 +44,8 @@ def run_console(block):
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 encoding="utf-8",
-                env={name: value for name, value in os.environ.items() if not name.startswith("PASSDOWN_")},
+                env={name: value for name, value in os.environ.items() if not name.startswith("PASSDOWN_")}
+                | {"PASSDOWN_ENV_FILE": ""},
             )
             assert done.returncode == 0, f"{line}\n{done.stdout}"
             assert_shows(done.stdout, shown)

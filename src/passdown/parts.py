@@ -48,7 +48,11 @@ class Parts:
         if folder and settings.index_folder:
             folder = Path(settings.index_folder).expanduser().resolve() / folder.name
         self.index = Index(self.log, folder, settings.wait)
-        self.vectors = Vectors(self.log, folder, settings, embedder)
+        try:
+            self.vectors = Vectors(self.log, folder, settings, embedder)
+        except BaseException:
+            self.database.close()
+            raise
         self.recall = Recall(self.database, self.glossary, self.index, self.vectors)
 
     def one(self, part: Callable[["Parts"], Part]) -> Part:

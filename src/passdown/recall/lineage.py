@@ -13,7 +13,7 @@ from passdown.recall.weights import HOP
 from passdown.records import Memory
 
 _SEEDS, _MOST_LINKS = 3, 8
-_ECHOES = ("repeats",)
+_ECHOES = ("repeats", "extends")
 _LEADS_ON = ("resolved_by", "caused_by", "resolves", "cause_of")
 _STEP = 0.001
 """Enough to tell two scores apart once they are rounded."""

@@ -22,12 +22,11 @@ _AT_ONCE = 10_000
 class Transaction:
     def __init__(self, backend: Backend, connection: Connection, tenant: str, *, writes: bool) -> None:
         self._backend, self.connection = backend, connection
-        self._connection = connection
         self.tenant, self.writes = tenant, writes
 
     def rows(self, statement: Executable, **values: Any) -> list[Row]:
         sql, constants, row = self._backend.prepared(statement)
-        cursor = self._connection.execute(sql, {**constants, **values, "the_tenant": self.tenant})
+        cursor = self.connection.execute(sql, {**constants, **values, "the_tenant": self.tenant})
         return list(map(row, cursor.fetchall())) if row else []
 
     def first(self, statement: Executable, **values: Any) -> Row | None:
@@ -44,10 +43,10 @@ class Transaction:
         return [row for group in groups for row in self.rows(statement, the_values=group, **values)]
 
     def insert(self, table: Table, rows: Sequence[Sequence[Any]]) -> None:
-        self._backend.insert(self._connection, table, rows)
+        self._backend.insert(self.connection, table, rows)
 
     def weaknesses(self) -> dict[str, str]:
-        return self._backend.weaknesses(self._connection)
+        return self._backend.weaknesses(self.connection)
 
 
 class _Current(threading.local):
