@@ -53,7 +53,7 @@ class Consolidation(Stateful):
             backlog.done(transaction, backlog.LINKS, ids)
             backlog.done(transaction, backlog.RETIREMENT, ids)
             # A topic's name is a digest of its user and words, so it stays only while some memory is left in it.
-            left = [str(each) for each in touched if series.times(transaction, each.name, *each.span(calendar), 1)]
+            left = [str(each) for each in touched if series.during(transaction, each.name, *each.span(calendar), 1)]
             topics.settle(transaction, list(map(str, touched)), {})
             backlog.add(transaction, backlog.SUMMARY, left)
             return [row.seq for row in linking.decisions(transaction, ids)]

@@ -1,6 +1,7 @@
 """What a text says, apart from how it is worded, and whether two texts say the same."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
@@ -79,39 +80,40 @@ class Contents:
         for mention in reversed(mentions):
             text = f"{text[: mention.start]} {text[mention.end :].removeprefix(chr(39) + 's')}"
         said = tuple(filter(None, (self.tokens(each.text) for each in clauses.split(_LETTER_A.sub(" α", text)))))
-        tokens = [token for clause in said for token in clause]
-
-        def named(role: str) -> list[str]:
-            return [token.name for token in tokens if token.role == role]
-
-        numbers = named("number")
+        named: dict[str, list[str]] = defaultdict(list)
+        for clause in said:
+            for token in clause:
+                named[token.role].append(token.name)
+        numbers = named["number"]
         if numbers:  # case and signs are lost on words: 5 mW is not 5 MW, nor -5 the same as 5
             numbers += [f"{each.value} {quantities.unit_named(each.unit)}" for each in quantities.find(text)]
-        moods = {*named("mood"), *(name for name in named("pivot") if name.startswith("cause_")), *"?" * ("?" in text)}
+        moods = {*named["mood"], *(name for name in named["pivot"] if name.startswith("cause_")), *"?" * ("?" in text)}
         return Content(
             said,
-            frozenset(named("word")),
+            frozenset(named["word"]),
             tuple(dict.fromkeys(key(mention.name) for mention in mentions)),
             tuple(numbers),
-            tuple(named("side")),
-            frozenset(name for clause in said for name in _denied(clause)) if named("denial") else frozenset(),
+            tuple(named["side"]),
+            frozenset(name for clause in said for name in _denied(clause)) if named["denial"] else frozenset(),
             frozenset(moods),
         )
 
     def _tokens(self, clause: str) -> tuple[Token, ...]:
         placed: list[tuple[int, Token]] = []
-
-        def noted(match: re.Match[str]) -> str:
+        taken: set[int] = set()
+        for match in self._special.finditer(clause):
             token = Token(match[0], match.lastgroup, match[0]) if match.lastgroup else self._listed[key(match[0])]
+            taken.update(range(*match.span()))
             if token.role != "talk":
                 placed.append((match.start(), token))
-            return " " * len(match[0])
-
-        for concept in self._vocabulary.concepts(self._special.sub(noted, clause)):
+        denies = any(token.role == "denial" for _, token in placed)
+        for concept in self._vocabulary.concepts(clause):
+            if taken.issuperset(range(concept.start, concept.end)):
+                continue
             counts = concept.kind == "code" and any(map(str.isdigit, concept.name))
             role = "number" if counts else "side" if concept.name in self._sides else "word"
             placed.append((concept.start, Token(concept.name, role, concept.written)))
-            if concept.written in self._requests and not any(token.role == "denial" for _, token in placed):
+            if concept.written in self._requests and not denies:
                 placed.append((concept.start, Token("request", "mood", "")))
         return tuple(token for _, token in sorted(placed))
 

@@ -158,13 +158,12 @@ class Cycle:
         return bool(counts)
 
     def _summarise(self) -> bool:
-        counts, summaries = Counter[str](), Summaries(self._database, self._shelf)
+        counts = Counter[str]()
         while names := self._waiting(backlog.SUMMARY, _TOPICS):
+            summaries = Summaries(self._database, self._shelf.notes)
             with self._database.read():
                 found = {name: summary for name in names if (summary := summaries.of(Topic(name)))}
-            wanted = {
-                name: (each, self._summarising.fields(Topic(name), each, self._shelf)) for name, each in found.items()
-            }
+            wanted = {name: (each, self._summarising.fields(Topic(name), each)) for name, each in found.items()}
             with self._write():
                 counts += self._summarising.write(wanted, names)
         self._counts += counts

@@ -2,22 +2,25 @@
 
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 from passdown.glossary import Language
 from passdown.memories import rows
 from passdown.memories.importance import Scorer
 from passdown.memories.jobs import attention
-from passdown.memories.jobs.jobs import Job, Phrase, Reader
+from passdown.memories.jobs.jobs import Job, Reader
 from passdown.memories.jobs.rules import Rules, any_of
 from passdown.memories.writing import SUPERSEDED
 from passdown.metabolism.consolidation import series
 from passdown.metabolism.consolidation.causes import Causes
 from passdown.metabolism.consolidation.content import LONGEST, OUTCOME, Content, Contents
 from passdown.metabolism.consolidation.phrasing import Phrasing
-from passdown.metabolism.consolidation.remedies import Remedies
+from passdown.metabolism.consolidation.remedies import Remedies, as_written
 from passdown.metabolism.consolidation.series import Entry
 from passdown.metabolism.consolidation.statements import Statements
 from passdown.records import Memory
@@ -28,21 +31,33 @@ from passdown.text.folding import key
 SOURCE = "consolidation"
 """The source of the summaries and insights that it writes."""
 
-_MOST_TOOLS, _MOST_TROUBLES = 4, 6
+_MOST_TOOLS, _MOST_TROUBLES, _MOST_WORDS = 4, 6, 20
 _TURNS = 100
 """A long conversation is summarised in stretches of so many turns."""
 _LEAST_BANDED = 4
 """Words in a text that is also filed under pairs of them, so that a rewording is found."""
 
 
-class Record(NamedTuple):
-    """What a summary needs of each of its sources."""
+class Event(NamedTuple):
+    """What is kept of a memory for the summaries of its entity."""
 
-    troubles: dict[str, list[str]]
-    """The series of each trouble that it records, with the words of that clause."""
-    remedy: str | None
+    entity: str
     closing: bool
     """It names its faults only to say that they are over."""
+    troubles: list[str]
+    """The series of each."""
+
+
+class Trouble(NamedTuple):
+    """What is kept of a memory for the insight into one of its troubles."""
+
+    entity: str
+    closing: bool
+    clause: str
+    words: Sequence[Any]
+    remedy: Sequence[str] | None
+    beside: list[str]
+    """The other series that the clause is in."""
 
 
 @dataclass(slots=True)
@@ -64,8 +79,6 @@ class Note:
     record: bool = False
     """A row of a file, a tool's output or a work order."""
     entries: dict[Entry, Any] = field(default_factory=dict)
-    topics: dict[str, tuple[str, Phrase | None]] = field(default_factory=dict)
-    """For each series that is summarised: the entity as spelt here, and the clause that tells of the trouble."""
 
     @property
     def place(self) -> tuple[int, str]:
@@ -89,8 +102,12 @@ class Notes:
 
     def __init__(self, language: Language) -> None:
         self.language, self.phrasing, rules = language, Phrasing(language.pack), Rules(language.pack)
-        self.jobs = Reader(rules, language.vocabulary)
-        self.contents = Contents(self.phrasing, language.vocabulary, rules.words("sides"))
+        # A text is read as a job, as content and for statements, and the vocabulary's part is the same for all three.
+        vocabulary = copy(language.vocabulary)
+        self._memos = {name: lru_cache(maxsize=64)(getattr(vocabulary, name)) for name in ("concepts", "mentions")}
+        vars(vocabulary).update(self._memos)
+        self.jobs = Reader(rules, vocabulary)
+        self.contents = Contents(self.phrasing, vocabulary, rules.words("sides"))
         self.remedies = Remedies(self.phrasing, self.contents)
         self._scorer = Scorer.of(language)
         self.causes = Causes(self.phrasing, self.contents)
@@ -101,10 +118,15 @@ class Notes:
 
     def forget(self) -> None:
         self.jobs.forget()
-        self.contents.tokens.cache_clear()
+        for memo in (self.contents.tokens, *self._memos.values()):
+            memo.cache_clear()
+
+    def memory(self, row: Row) -> Memory:
+        """Without its state, and with the importance of its own words, so that no result depends on when it is read."""
+        return rows.memory(rows.body_of(row), row.recorded, None, "active", self._scorer, self.language.calendar)
 
     def read(self, row: Row) -> Note:
-        memory = rows.memory(rows.body_of(row), row.recorded, None, "active", self._scorer, self.language.calendar)
+        memory = self.memory(row)
         held = row.retired_at is None or row.retired_at >= row.at
         note = Note(memory, row.at, held, row.retired_at is None, row.retired_by == SUPERSEDED)
         if row.claim and note.held:
@@ -133,36 +155,32 @@ class Notes:
         if tells and memory.dated and note.job and note.tools:
             self._file_job(note, note.job)
         elif tells and memory.dated and memory.thread is None:
-            note.file(name := series.named(series.ENTITY, memory.user, ""), Record({}, None, closing=False))
-            note.topics[name] = "", None
+            note.file(series.named(series.ENTITY, memory.user, ""), Event("", False, []))
         if memory.thread is not None:
             amounts = content.numbers and any(each.unit for each in quantities.find(memory.text[:LONGEST]))
             points = bool(note.names) + bool(note.job and note.job.has_fault) + bool(amounts)
             name = series.named(series.THREAD, memory.user, memory.thread, (memory.position or 0) // _TURNS)
             note.file(name, points * tells)
-            note.topics[name] = memory.thread, None
 
     def _file_job(self, note: Note, job: Job) -> None:
-        user = note.memory.user
-        found = list(attention.signatures(job))[:_MOST_TROUBLES]
+        user, text = note.memory.user, note.memory.text
+        found = dict(islice(attention.signatures(job), _MOST_TROUBLES))
         remedy = self.remedies.of(job) if found else None
         closing = job.has_fault and not job.wording.labelled
-        closing = closing and all(self._over.search(phrase.text) for _, phrase in found)
+        closing = closing and all(self._over.search(phrase.text) for phrase in found.values())
+        unresolved = job.state == "open" or (job.state is None and job.has_fault and not remedy)
+        subjects = sorted(set(_subjects(job)))[:_MOST_TROUBLES] if unresolved or job.state == "closed" else []
         for tool in job.tools[:_MOST_TOOLS]:
-            troubles = {}
-            for (faults, things), phrase in found:
-                name = series.named(series.TROUBLE, user, key(tool), sorted(faults), sorted(things))
-                if name not in troubles:
-                    troubles[name] = [word.name for word in phrase.words]
-                    note.topics[name] = tool, phrase
-            for name, words in troubles.items():
-                note.file(name, Record({name: words}, remedy and remedy.name, closing))
-            note.file(entity := series.named(series.ENTITY, user, key(tool)), Record(troubles, None, closing))
-            note.topics[entity] = tool, None
-            unresolved = job.state == "open" or (job.state is None and job.has_fault and not remedy)
-            if unresolved or job.state == "closed":
-                for word in sorted(set(_subjects(job)))[:_MOST_TROUBLES]:
-                    note.file(series.named(series.WORK, user, key(tool), word), unresolved)
+            whose = user, key(tool)
+            troubles = {series.named(series.TROUBLE, *whose, *map(sorted, each)): found[each] for each in found}
+            for name, phrase in troubles.items():
+                words = phrase.words[:_MOST_WORDS]
+                clause = as_written(phrase.text[: words[-1].end], text)
+                beside = [other for other in troubles if other != name and troubles[other] == phrase]
+                note.file(name, Trouble(tool, closing, clause, words, remedy, beside))
+            note.file(series.named(series.ENTITY, *whose), Event(tool, closing, list(troubles)))
+            for word in subjects:
+                note.file(series.named(series.WORK, *whose, word), unresolved)
 
 
 def _file_words(note: Note, content: Content) -> None:
@@ -173,7 +191,7 @@ def _file_words(note: Note, content: Content) -> None:
     whose = memory.user, memory.speaker, memory.kind, note.reply, sorted(note.names)
     note.file(series.named(series.SAME, *whose, words, content.marks))
     note.file(series.named(series.ALIKE, *whose, words))
-    if len(words) >= _LEAST_BANDED and not any(phrase for _, phrase in note.topics.values()):
+    if len(words) >= _LEAST_BANDED and not any(entry[0] == series.TROUBLE for entry in note.entries):
         codes = sorted({zlib.crc32(word.encode()) % 2**16 for word in words})
         for band in (codes[:2], codes[-2:]):
             note.file(series.named(series.BAND, memory.user, sorted(note.names), band), codes)

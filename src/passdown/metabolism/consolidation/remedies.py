@@ -17,14 +17,18 @@ _DONE = ("ed", "ing", "set")
 class Remedy(NamedTuple):
     name: str
     """The same for every wording of it."""
-    verb: str
-    thing: str
+    spelt: str
+    """As in "fixed by retuning the RF matcher"."""
 
-    def spelt(self, text: str) -> str:
-        """As "retuning the RF matcher", with the capitals that the record's text has."""
-        match = re.search(re.escape(self.thing), narrow(text), re.IGNORECASE)
-        thing = match[0] if match and self.thing else self.thing
-        return f"{self.verb}{' ' * (self.verb.isascii() or thing[:1].isascii())}{thing}".strip()
+
+def as_written(folded: str, text: str) -> str:
+    """A piece of folded text with the capitals of the text that it came from. Its length is kept."""
+    text = narrow(text)
+    lower = text.lower()
+    if len(lower) != len(text):
+        return folded
+    found = ((piece, lower.find(piece)) for piece in folded.split("  "))  # names and denials were blanked
+    return "  ".join(piece if at < 0 else text[at : at + len(piece)] for piece, at in found)
 
 
 class Remedies:
@@ -49,9 +53,10 @@ class Remedies:
                 if not (thing or phrase.names("fault")):  # "matcher retuned"
                     thing = re.sub(r"\b(?:was|were|has|have|been)\b|已经?", "", phrase.text[: match.start()]).strip()
                 # What is asked for or planned has fixed nothing.
-                unsure = any(token.role in ("mood", "denial") for token in self._contents.tokens(phrase.text))
-                if len(thing) <= _LONGEST and (phrase in job.wording.action or not unsure):
-                    tokens = self._contents.tokens(thing)
-                    name = " ".join([verbs[1], *sorted({token.name for token in tokens if token.role != "pivot"})])
-                    return Remedy(name, verbs[0], " ".join(thing.split()))
+                doubts = (token.role in ("mood", "denial") for token in self._contents.tokens(phrase.text))
+                if len(thing) <= _LONGEST and (phrase in job.wording.action or not any(doubts)):
+                    names = {token.name for token in self._contents.tokens(thing) if token.role != "pivot"}
+                    verb, thing = verbs[0], " ".join(as_written(thing, job.memory.text).split())
+                    spelt = f"{verb}{' ' * (verb.isascii() or thing[:1].isascii())}{thing}".strip()
+                    return Remedy(" ".join([verbs[1], *sorted(names)]), spelt)
         return None

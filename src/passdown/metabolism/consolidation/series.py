@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, delete, func, literal_column, select
+from sqlalchemy import bindparam, delete, func, literal_column, null, select
 
 from passdown.checks import to_json
 from passdown.memories.drafts import digest
@@ -32,7 +32,6 @@ _ROWS = select(series.c.entry, series.c.detail).where(mine(series))
 _DETAILS = _ROWS.where(among(series.c.entry))
 _RANGE = _ROWS.where(series.c.entry > bindparam("low"), series.c.entry < bindparam("high")).limit(bindparam("most"))
 _OLDEST, _NEWEST = _RANGE.order_by(series.c.entry), _RANGE.order_by(series.c.entry.desc())
-_PLACES = _NEWEST.with_only_columns(series.c.entry)
 _DELETE = delete(series).where(mine(series), among(series.c.entry))
 
 
@@ -43,6 +42,7 @@ def _has_link(relation: str) -> Any:
 
 
 _MEMBERS = _NEWEST.add_columns(_has_link("repeats"), _has_link("resolves"))
+_PLACES = _NEWEST.with_only_columns(series.c.entry, null().label("detail"), _has_link("repeats"))
 
 
 class Entry(str):
@@ -116,16 +116,12 @@ def before(transaction: Transaction, entry: Entry, most: int) -> list[Member]:
     return _members(transaction.rows(_NEWEST, low=entry.name, high=str(entry), most=most))
 
 
-def times(transaction: Transaction, name: str, first: int, last: int, most: int) -> list[int]:
-    """When the latest members from one time to another were, newest first."""
-    low, high = str(Entry.of(name, first)), str(Entry.of(name, last + 1))
-    return [Entry(row.entry).at for row in transaction.rows(_PLACES, low=low, high=high, most=most)]
-
-
-def during(transaction: Transaction, name: str, first: int, last: int, most: int) -> list[Member]:
+def during(
+    transaction: Transaction, name: str, first: int, last: int, most: int, *, detailed: bool = True
+) -> list[Member]:
     """The latest members from one time to another, newest first."""
     low, high = str(Entry.of(name, first)), str(Entry.of(name, last + 1))
-    return _members(transaction.rows(_MEMBERS, low=low, high=high, most=most))
+    return _members(transaction.rows(_MEMBERS if detailed else _PLACES, low=low, high=high, most=most))
 
 
 def _members(rows: Iterable[Any]) -> list[Member]:

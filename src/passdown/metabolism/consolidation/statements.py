@@ -21,6 +21,7 @@ reading, but said to be new; a setting, or said to have been changed."""
 _LONGEST_TEXT, _LONGEST_CLAUSE = 400, 140
 _LONGEST_NAME = 4
 """Words or Chinese characters in a value that is no amount."""
+_DIGIT = re.compile(r"\d")
 _UNIT = re.compile(r"[a-z°%/23]*|[^ -~]{1,2}")
 
 
@@ -92,12 +93,12 @@ class Statements:
         self._cues.update(*self._single, *(contents.of(each).words for each in phrasing.words("settings", "limits")))
 
     def of(self, memory: Memory, content: Content, tools: Sequence[str], *, record: bool) -> list[Statement]:
-        has_value = content.numbers or len(content.ids) > 1 or not self._cues.isdisjoint(content.words)
-        if len(memory.text) > _LONGEST_TEXT or not has_value:
+        cued = not self._cues.isdisjoint(content.words)
+        if len(memory.text) > _LONGEST_TEXT or not (cued or content.numbers or len(content.ids) > 1):
             return []
         said = [self._aside.sub("", " ".join(clause.text.split())) for clause in clauses.split(memory.text)]
         read = [
-            (text, next(self._read(text, memory, tools), None))
+            (text, next(self._read(text, memory, tools, cued=cued), None))
             for text in said
             if text and len(text) <= _LONGEST_CLAUSE
         ]
@@ -119,9 +120,10 @@ class Statements:
             if each.value.sureness == CERTAIN or not (others or record)
         ]
 
-    def _read(self, clause: str, memory: Memory, tools: Sequence[str]) -> Iterator[Statement]:
-        for form, pattern in self._patterns:
-            if not (match := pattern.fullmatch(clause)):
+    def _read(self, clause: str, memory: Memory, tools: Sequence[str], *, cued: bool) -> Iterator[Statement]:
+        """`cued` is whether the text has any word of a setting or of an attribute in `single`."""
+        for form, pattern in self._patterns if cued or _DIGIT.search(clause) else ():
+            if (form == "bare" and not cued) or not (match := pattern.fullmatch(clause)):
                 continue
             subject, written = f"{match['subject']} {match.groupdict().get('attribute') or ''}", match["value"].strip()
             amount = _amount(written)

@@ -1,18 +1,21 @@
-"""Deciding by rule whether a topic has earned a summary, and wording it."""
+"""Deciding by rule whether a topic has earned a summary, and wording it. It reads the series, and only a few texts."""
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from datetime import datetime
 from typing import NamedTuple
 
 from passdown.memories.jobs import attention
+from passdown.memories.jobs.jobs import Phrase, Word
 from passdown.metabolism.consolidation import series
-from passdown.metabolism.consolidation.notes import Note, Record
-from passdown.metabolism.consolidation.series import Member
-from passdown.metabolism.consolidation.shelf import Shelf
+from passdown.metabolism.consolidation.notes import Event, Notes, Trouble
+from passdown.metabolism.consolidation.remedies import Remedy
+from passdown.metabolism.consolidation.series import Entry, Member
+from passdown.metabolism.consolidation.shelf import current
 from passdown.metabolism.consolidation.topics import Topic
+from passdown.records import Memory
 from passdown.storage.database import Database
 from passdown.text.folding import CJK
 from passdown.text.sentences import sentences
@@ -21,188 +24,182 @@ MOST_SOURCES = 100
 """A summary cites all that it counts. Beyond this it says "at least"."""
 _MOST_READ = 3 * MOST_SOURCES
 """Repeats included."""
-_MOST_WEIGHED, _EXEMPLARS = 12, 4
+_MOST_WEIGHED, _AT_ONCE = 12, 3
 _LISTED, _QUOTED, _LONGEST_QUOTE = 3, 3, 160
-_SLACK = 10
-"""A summary of twice this many sources or more is rewritten when they have grown by about one in this many."""
-_CHINESE = re.compile(f"[{CJK}]")
+_GROWTH = {"trouble": 10, "entity": 4}
+"""Later days leave a summary true of its own, so it is rewritten when it has grown by one source in so many."""
 _LEAST = {
     "trouble": "reflect_times",
     "entity": "entity_records",
     "day": "day_records",
     "conversation": "conversation_turns",
 }
-
-
-class Sources(NamedTuple):
-    members: list[Member]
-    """Newest first, without repeats."""
-    counted: list[Member]
-    """Less those that only report the end of another's fault."""
-    complete: bool
+_CHINESE = re.compile(f"[{CJK}]")
 
 
 class Summary(NamedTuple):
     heading: str
     """With the count and the dates, which a model is never asked for."""
     body: str
-    latest: Note
-    name: str
-    """Of the entity or the thread."""
-    sources: Sources
-
-    @property
-    def patience(self) -> tuple[int, int]:
-        """The time after which a new memory leaves it true, and how many of those it waits for."""
-        members = self.sources.members
-        return members[0].entry.at if self.sources.complete else members[-1].entry.at - 1, len(members) // _SLACK - 1
+    about: str
+    user: str | None
+    at: datetime
+    sources: list[str]
+    """Oldest first."""
+    counted: int
+    patience: tuple[int, int]
+    """The time after which a new memory leaves it true, and how many of those it waits for."""
 
 
 class Summaries:
-    def __init__(self, database: Database, shelf: Shelf) -> None:
-        self._database, self._shelf = database, shelf
-        self._phrasing, self._calendar = shelf.notes.phrasing, shelf.notes.language.calendar
+    def __init__(self, database: Database, notes: Notes) -> None:
+        self._database, self._notes = database, notes
+        self._phrasing, self._calendar = notes.phrasing, notes.language.calendar
         self._days = self._phrasing.number("reflect_days")
         self._countable = self._phrasing.words("countable")
+        self._read: dict[str, Memory] = {}
 
     def of(self, topic: Topic) -> Summary | None:
-        least = math.ceil(self._phrasing.number(_LEAST[topic.grain]))
-        sources = self._sources(topic, least)
-        if len(sources.counted) < least:
+        grain, least = topic.grain, math.ceil(self._phrasing.number(_LEAST[topic.grain]))
+        members, complete = self._members(topic, least)
+        counted = [each for each in members if not (grain == "trouble" and _only_ends(each))]
+        if len(counted) < least or not (latest := next(self._memories(counted[:1]), None)):
             return None
-        latest = self._shelf.one(sources.counted[0].entry.memory)
-        if latest is None or topic.name not in latest.topics:  # it has just changed, and will be filed again
-            return None
-        language = _language(latest)
-        name, count = latest.topics[topic.name][0], str(len(sources.counted))
-        first, last = (self._calendar.show(sources.members[end].entry.at).date() for end in (-1, 0))
-        count = count if sources.complete else self._phrasing.say(language, "at_least", count=count)
-        values = {"name": name, "count": count, "first": first, "last": last, "days": f"{self._days:g}"}
-        if topic.grain == "conversation":
+        first, last = (self._calendar.show(members[end].entry.at).date() for end in (-1, 0))
+        language, say = _language(latest.text), self._phrasing.say
+        count = str(len(counted)) if complete else say(language, "at_least", count=len(counted))
+        about = "" if grain == "conversation" else counted[0].detail[0]
+        values = {"name": about or latest.thread, "count": count, "first": first, "last": last}
+        body: str | None = None
+        if grain == "conversation":
             line = "short_conversation" if first == last else "conversation"
-            body = self._points(sources, language)
-        elif topic.grain == "trouble":
-            line, body = "insight", "" if self._is_worth_a_thought(topic, sources, latest) else None
-            values |= {} if body is None else self._insight(topic, sources, count, language)
+            body = self._points(members, language)
+        elif grain == "trouble":
+            line = "insight"
+            if self._is_the_widest(topic, members) and self._is_important(counted):
+                body = ""
+                values |= {"counted": self._counted(counted, count, language), "fixes": self._fixes(members, language)}
         else:
-            line = topic.grain if name else "unnamed_day"
-            apt = topic.grain == "day" or (name and first != last)
-            body = self._digest(sources, language) if apt and self._is_important(sources) else None
-        return (
-            None if body is None else Summary(self._phrasing.say(language, line, **values), body, latest, name, sources)
-        )
+            line = grain if about else "unnamed_day"
+            if (grain == "day" or (about and first != last)) and self._is_important(counted):
+                body = self._digest(members, language)
+        if body is None:
+            return None
+        slack = len(members) // _GROWTH[grain] - 1 if grain in _GROWTH else 0
+        patience = (self._calendar.end(last), slack) if complete else (members[-1].entry.at - 1, MOST_SOURCES // 4)
+        sources = [each.entry.memory for each in reversed(members)]
+        at = self._calendar.show(members[0].entry.at)
+        heading = say(language, line, days=f"{self._days:g}", **values)
+        return Summary(heading, body, about, latest.user, at, sources, len(counted), patience)
 
-    def _sources(self, topic: Topic, least: int = 1) -> Sources:
+    def _members(self, topic: Topic, least: int = 1) -> tuple[list[Member], bool]:
+        """Its sources, newest first and without repeats, and whether these are all."""
         first, last = topic.span(self._calendar)
+        reach = int(self._days * series.DAY) - 1 if topic.grain in _GROWTH else last - first
         with self._database.read() as transaction:
-            times = series.times(transaction, topic.name, first, last, least)
-            if times and topic.grain in ("trouble", "entity"):
-                first = times[0] - int(self._days * series.DAY) + 1
-            if len(times) < least or times[-1] < first:  # as for most topics
-                return Sources([], [], complete=True)
+            newest = series.during(transaction, topic.name, first, last, least, detailed=False)
+            if len(newest) < least:  # as for most topics
+                return [], True
+            if not newest[0].repeats and newest[-1].entry.at < (first := max(first, newest[0].entry.at - reach)):
+                return [], True
             read = series.during(transaction, topic.name, first, last, _MOST_READ)
-        talk = topic.grain == "conversation"
-        members = [each for each in read if talk or not each.repeats]
-        complete = len(read) < _MOST_READ and len(members) <= MOST_SOURCES
-        members = members[:MOST_SOURCES]
-        ends = topic.grain == "trouble"
-        return Sources(
-            members, [e for e in members if not (ends and e.resolves and Record(*e.detail).closing)], complete
-        )
+        members = [each for each in read if topic.grain == "conversation" or not each.repeats]
+        within = [each for each in members if each.entry.at >= members[0].entry.at - reach]
+        whole = len(read) < _MOST_READ or len(within) < len(members)
+        return within[:MOST_SOURCES], whole and len(within) <= MOST_SOURCES
 
-    def _notes(self, members: Sequence[Member]) -> Iterator[Note]:
-        return filter(None, (self._shelf.one(each.entry.memory) for each in members))
+    def _memories(self, members: Sequence[Member]) -> Iterator[Memory]:
+        ids = [each.entry.memory for each in members[:_MOST_WEIGHED]]
+        for at, each in enumerate(ids):
+            if each not in self._read:
+                with self._database.read() as transaction:
+                    rows = current(transaction, ids[at : at + _AT_ONCE])
+                self._read |= {row.id: self._notes.memory(row) for row in rows}
+            if each in self._read:
+                yield self._read[each]
 
-    def _exemplar(self, members: Sequence[Member], language: str) -> Note | None:
-        """The latest in the summary's language, if one of the last few is."""
-        notes = self._notes(members[:_EXEMPLARS])
-        return next((note for note in notes if _language(note) == language), None) or next(self._notes(members), None)
-
-    def _is_important(self, sources: Sources) -> bool:
+    def _is_important(self, members: Sequence[Member]) -> bool:
         wanted = self._phrasing.number("reflect_importance")
-        for note in islice(self._notes(sources.counted), _MOST_WEIGHED):
-            if (wanted := wanted - note.memory.importance) <= 0:
-                return True
-        return False
+        return any((wanted := wanted - memory.importance) <= 0 for memory in self._memories(members))
 
-    def _is_worth_a_thought(self, topic: Topic, sources: Sources, latest: Note) -> bool:
+    def _is_the_widest(self, topic: Topic, members: Sequence[Member]) -> bool:
         """One clause may name two faults, as "power high alarm" does. Only the wider of their series is told."""
-        own = {each.entry.memory for each in sources.members}
-        for name, (_, phrase) in latest.topics.items():
-            if name != topic and (phrase, latest.topics[name][0]) == latest.topics[topic][::-1]:
-                other = {each.entry.memory for each in self._sources(Topic(name)).members}
-                if other > own or (other == own and name < topic):
-                    return False
-        return self._is_important(sources)
+        own = {each.entry.memory for each in members}
+        for name in Trouble(*members[0].detail).beside:
+            other = {each.entry.memory for each in self._members(Topic(name), len(own))[0]}
+            if other > own or (other == own and name < topic):
+                return False
+        return True
 
-    def _insight(self, topic: Topic, sources: Sources, count: str, language: str) -> dict[str, str]:
-        say, trouble = self._phrasing.say, self._trouble(topic, sources.counted, language)
+    def _counted(self, members: Sequence[Member], count: str, language: str) -> str:
+        trouble = self._trouble(members, language)
         if trouble.casefold().rpartition(" ")[2].removesuffix("s") in self._countable:
-            counted = say(language, "counted", count=count, troubles=f"{trouble.rstrip('sS')}s")
-        else:
-            counted = say(language, "times", count=count, trouble=trouble)
+            return self._phrasing.say(language, "counted", count=count, troubles=f"{trouble.rstrip('sS')}s")
+        return self._phrasing.say(language, "times", count=count, trouble=trouble)
+
+    def _fixes(self, members: Sequence[Member], language: str) -> str:
         by_remedy = defaultdict(list)
-        for member in sources.members:
-            by_remedy[Record(*member.detail).remedy].append(member)
-        by_remedy.pop(None, None)
-        fixes = ""
-        for members in sorted(by_remedy.values(), key=len, reverse=True)[:_LISTED]:
-            note = self._exemplar(members, language)
-            if note and note.job and (remedy := self._shelf.notes.remedies.of(note.job)):
-                spelt = remedy.spelt(note.memory.text)
-                spelt = f" {spelt} " if language == "zh" and spelt.isascii() else spelt
-                fixes += say(language, "fix", count=len(members), fix=spelt)
-        return {"counted": counted, "fixes": fixes}
+        for member in members:
+            if remedy := Trouble(*member.detail).remedy:
+                by_remedy[remedy[0]].append(Remedy(*remedy).spelt)
+        said = ""
+        for spellings in sorted(by_remedy.values(), key=len, reverse=True)[:_LISTED]:
+            spelt = min(spellings, key=lambda each: _language(each) != language)
+            spelt = f" {spelt} " if language == "zh" and spelt.isascii() else spelt
+            said += self._phrasing.say(language, "fix", count=len(spellings), fix=spelt)
+        return said
 
-    def _trouble(self, name: str, members: Sequence[Member], language: str) -> str:
-        """The words that all of its records have, as the latest spells them."""
-        shared = frozenset.intersection(*(frozenset(Record(*each.detail).troubles[name]) for each in members))
-        note = self._exemplar(members, language)
-        if not (note and (phrase := note.topics.get(name, ("", None))[1])):
-            return ""
-        if phrase.names("fault"):  # only some of them may ask for a repair
-            words = (word._replace(role="") if word.role == "repair" else word for word in phrase.words)
-            phrase = phrase._replace(words=tuple(words))
-        return attention.spelt(phrase, shared, note.memory.text)
+    def _trouble(self, members: Sequence[Member], language: str) -> str:
+        """The words that all of its records have, as the latest in the summary's language spells them."""
+        troubles = [Trouble(*each.detail) for each in members]
+        shared = frozenset.intersection(*(frozenset(word[0] for word in each.words) for each in troubles))
+        trouble = min(troubles, key=lambda each: _language(each.clause) != language)
+        words = [Word(*word) for word in trouble.words]
+        if any(word.role == "fault" for word in words):  # only some of them may ask for a repair
+            words = [word._replace(role="") for word in words]
+        return attention.spelt(Phrase(trouble.clause, tuple(words)), shared, trouble.clause)
 
-    def _digest(self, sources: Sources, language: str) -> str:
-        """What recurs, and else a few of the records."""
-        say, by_trouble = self._phrasing.say, defaultdict(list)
-        for member in sources.members:
-            record = Record(*member.detail)
-            for name in () if member.resolves and record.closing else record.troubles:
-                by_trouble[name].append(member)
-        told: set[str] = set()
-        tallies = Counter[str]()
-        for name, members in sorted(by_trouble.items(), key=lambda item: (-len(item[1]), item[0])):
-            if len(members) > 1 and len(tallies) < _LISTED and told.isdisjoint(each.entry for each in members):
-                told.update(each.entry for each in members)
-                tallies[self._trouble(name, members, language)] = len(members)
-        if not tallies:
-            faults_first = sorted(sources.members, key=lambda each: not Record(*each.detail).troubles)
-            return self._quotes(faults_first, language)
-        listed = (say(language, "tally", trouble=trouble, count=count) for trouble, count in tallies.items())
-        return say(language, "often", troubles=say(language, "joint").join(listed))
+    def _digest(self, members: Sequence[Member], language: str) -> str:
+        """What recurs, or else a few of the records."""
+        by_trouble = defaultdict(list)
+        for member in members:
+            for name in () if _only_ends(member) else Event(*member.detail).troubles:
+                by_trouble[name].append(Entry.of(name, member.entry.at, member.entry.memory))
+        say, told, tallies = self._phrasing.say, set[str](), list[str]()
+        for _, entries in sorted(by_trouble.items(), key=lambda item: (-len(item[1]), item[0])):
+            if len(entries) > 1 and len(tallies) < _LISTED and told.isdisjoint(each.memory for each in entries):
+                told.update(each.memory for each in entries)
+                with self._database.read() as transaction:
+                    details = series.details(transaction, entries)
+                trouble = self._trouble([Member(each, details[each]) for each in entries], language)
+                tallies.append(say(language, "tally", trouble=trouble, count=len(entries)))
+        if tallies:
+            return say(language, "often", troubles=say(language, "joint").join(tallies))
+        return self._quotes(sorted(members, key=lambda each: not Event(*each.detail).troubles), language)
 
-    def _points(self, sources: Sources, language: str) -> str | None:
-        points = sorted((each for each in sources.members if each.detail and not each.repeats), key=lambda e: -e.detail)
+    def _points(self, members: Sequence[Member], language: str) -> str | None:
+        points = sorted((each for each in members if each.detail and not each.repeats), key=lambda each: -each.detail)
         return self._quotes(points, language) if len(points) >= self._phrasing.number("conversation_points") else None
 
     def _quotes(self, members: Sequence[Member], language: str) -> str:
-        """The first few that are short enough to quote whole, in order of time. Half a record may say the opposite."""
-        quoted: dict[str, Note] = {}
-        for note in islice(self._notes(members), _MOST_WEIGHED):
-            line = self._shelf.notes.jobs.line(note.memory)
+        """The first few, in order of time. Only whole sentences, since half of one may say the opposite."""
+        quoted: dict[str, Memory] = {}
+        for memory in self._memories(members):
+            line = self._notes.jobs.line(memory)
             if len(line) > _LONGEST_QUOTE:
                 line = max(sentences(line), key=lambda each: (len(each) <= _LONGEST_QUOTE, sum(map(str.isdigit, each))))
             if len(line) <= _LONGEST_QUOTE:
-                speaker = f"{note.memory.speaker}: " if note.memory.speaker else ""
-                quoted.setdefault(f"{speaker}“{line}”", note)
+                quoted.setdefault(f"{memory.speaker}: “{line}”" if memory.speaker else f"“{line}”", memory)
             if len(quoted) == _QUOTED:
                 break
-        lines = self._phrasing.say(language, "joint").join(sorted(quoted, key=lambda line: quoted[line].place))
-        return lines and self._phrasing.say(language, "quotes", quotes=lines)
+        say, ordered = self._phrasing.say, sorted(quoted, key=lambda line: (quoted[line].at, quoted[line].id))
+        return say(language, "quotes", quotes=say(language, "joint").join(ordered)) if quoted else ""
 
 
-def _language(note: Note) -> str:
-    return "zh" if _CHINESE.search(note.memory.text) else "en"
+def _only_ends(member: Member) -> bool:
+    """Whether it does no more than report the end of another record's fault."""
+    return member.resolves and bool(member.detail[1])
+
+
+def _language(text: str) -> str:
+    return "zh" if _CHINESE.search(text) else "en"

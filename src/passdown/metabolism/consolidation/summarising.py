@@ -11,7 +11,6 @@ from passdown.memories.states import EVERYTHING, IS_CURRENT
 from passdown.memories.writing import BY_IMPORT
 from passdown.metabolism.consolidation import topics
 from passdown.metabolism.consolidation.notes import SOURCE
-from passdown.metabolism.consolidation.shelf import Shelf
 from passdown.metabolism.consolidation.summaries import Summary
 from passdown.metabolism.consolidation.topics import Topic
 from passdown.parts import Parts
@@ -40,24 +39,23 @@ class Summarising:
         self.fallback: str | None = None
         """Why a summary was last written by rule, though a model was wanted."""
 
-    def fields(self, topic: Topic, summary: Summary, shelf: Shelf) -> dict[str, Any]:
+    def fields(self, topic: Topic, summary: Summary) -> dict[str, Any]:
         """A summary as a memory. This may call the model, so no transaction may be open."""
-        latest, members = summary.latest.memory, summary.sources.members[::-1]
         found: dict[str, Any] = {
             "text": summary.heading + summary.body,
             "ref": str(topic),
             "source": SOURCE,
             "kind": "insight" if topic.grain == "trouble" else "summary",
-            "at": shelf.notes.language.calendar.show(members[-1].entry.at),
-            "about": [summary.name] if summary.name and topic.grain != "conversation" else [],
-            "user": latest.user,
+            "at": summary.at,
+            "about": summary.about or (),
+            "user": summary.user,
             "origin": "tool",
             "evidence": False,
-            "derived_from": [each.entry.memory for each in members],
-            "meta": {"grain": topic.grain, "count": len(summary.sources.counted)},
+            "derived_from": summary.sources,
+            "meta": {"grain": topic.grain, "count": summary.counted},
         }
         if topic.grain != "trouble" and self._parts.chat.on("summaries"):
-            found |= self._by_model(summary, found, shelf)
+            found |= self._by_model(summary, found["meta"])
         return found
 
     def write(self, wanted: Mapping[str, tuple[Summary, dict[str, Any]]], settled: Collection[str]) -> Counter[str]:
@@ -77,17 +75,18 @@ class Summarising:
             topics.settle(transaction, settled, {topic: summary.patience for topic, (summary, _) in wanted.items()})
         return counts
 
-    def _by_model(self, summary: Summary, fields: Mapping[str, Any], shelf: Shelf) -> dict[str, Any]:
+    def _by_model(self, summary: Summary, meta: dict[str, Any]) -> dict[str, Any]:
         self._calls += 1
         reason = f"a cycle asks the model for at most {MOST_CALLS} summaries" if self._calls > MOST_CALLS else None
         if not (reason := reason or self._parts.chat.resting()):
-            notes = sorted(shelf.many(fields["derived_from"]).values(), key=lambda note: note.place)
+            read = self._parts.memories.many(summary.sources)
+            sources = (read[each] for each in summary.sources if each in read)
             said = self._parts.chat.summary(
-                [" ".join(filter(None, (str(n.memory.at.date()), n.memory.speaker, n.memory.text))) for n in notes]
+                [" ".join(filter(None, (str(each.at.date()), each.speaker, each.text))) for each in sources]
             )
             if said.value is not None:
                 text = f"{summary.heading} {said.value}"
-                return {"text": text, "origin": "model", "meta": fields["meta"] | {"model": said.model}}
+                return {"text": text, "origin": "model", "meta": meta | {"model": said.model}}
             reason = said.reason
         self.fallback = reason
-        return {"meta": fields["meta"] | {"fallback": reason}}
+        return {"meta": meta | {"fallback": reason}}
