@@ -7,6 +7,7 @@ import typer
 
 from passdown.checks import to_json
 from passdown.cli.app import Call, command
+from passdown.cli.life import Capacity
 from passdown.cli.options import when
 
 if TYPE_CHECKING:
@@ -28,12 +29,13 @@ def controller(
     release: Annotated[list[str] | None, typer.Option(help="Hand a held value back, or all.")] = None,
     log: Annotated[int | None, typer.Option(help="Show this many of its last changes.")] = None,
     trend: Annotated[int | None, typer.Option(help="Show the signals at this many of its last decisions.")] = None,
+    capacity: Capacity = None,
 ) -> None:
     """Show or direct the feedback loop that adjusts fading."""
     directed = release or any(each is not None for each in (on, target, chat_rate, threshold))
     if bool(directed) + (log is not None) + (trend is not None) > 1:
         raise typer.BadParameter("--log and --trend each stand alone")
-    with call.open() as store:
+    with call.open(capacity=capacity) as store:
         loop = store.controller
         if log is not None:
             changes = loop.log(log)
@@ -61,11 +63,12 @@ def tune(
     automatic: Annotated[
         bool | None, typer.Option("--automatic/--manual", help="Whether maintain runs it now and then.")
     ] = None,
+    capacity: Capacity = None,
 ) -> None:
     """Learn a policy by replaying the ledger, and adopt it if it wins on later uses."""
     if sum([dry_run, rollback, history, export, automatic is not None]) > 1:
         raise typer.BadParameter("give only one of --dry-run, --rollback, --history, --export and --automatic")
-    with call.open() as store:
+    with call.open(capacity=capacity) as store:
         tuner = store.tuner
         if export:
             tried = list(tuner.trajectories())

@@ -167,7 +167,7 @@ class Conversation:
         last = self._read(1)
         start = (last[0].position or 0) + 1 if last else 0
         bookmarks = before = Bookmarks.of(last[0]) if last and is_turn(last[0]) else self._bookmarks()
-        turns, marks, cited = {}, {}, 0
+        turns, marks, cited = dict[int, Entry](), dict[int, Bookmarks](), 0
         for position, given in enumerate(entries, start):
             entry = {name: value for name, value in given.items() if name != "cites"}
             meta, role = entry["meta"], entry["meta"]["role"]

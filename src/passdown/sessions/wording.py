@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
+from weakref import WeakKeyDictionary
 
 from passdown.errors import InvalidInput
 from passdown.packs import Pack
@@ -40,7 +41,14 @@ class Wording:
     chatter: re.Pattern[str]
 
     @classmethod
-    def of(cls, pack: Pack) -> Self:
+    def of(cls, pack: Pack) -> "Wording":
+        """Made once for a pack: making it costs more than the rest of a tick."""
+        if (found := _MADE.get(pack.vocabulary)) is None:
+            found = _MADE[pack.vocabulary] = cls._read(pack)
+        return found
+
+    @classmethod
+    def _read(cls, pack: Pack) -> Self:
         slots = pack.table("focus").get("slots", {})
         if not isinstance(slots, dict):
             raise InvalidInput(f"pack {pack.name}: focus.slots must be a table")
@@ -69,6 +77,10 @@ class Wording:
 
     def is_chatter(self, text: str) -> bool:
         return not any(char.isalnum() for char in self.chatter.sub("", fold(text)))
+
+
+_MADE: WeakKeyDictionary[object, Wording] = WeakKeyDictionary()
+"""By the pack's vocabulary, since a pack cannot be hashed."""
 
 
 def _slot(pack: Pack, name: str, slot: object) -> Slot:

@@ -11,6 +11,7 @@ from sqlalchemy import bindparam, delete, select, update
 from passdown import checks
 from passdown.checks import to_json
 from passdown.errors import InvalidInput
+from passdown.ledger.chain import Head
 from passdown.metabolism.control import regulation
 from passdown.metabolism.control.directions import Directions, tell
 from passdown.metabolism.control.loop import Aim, Loop, Reading
@@ -89,6 +90,7 @@ class Controller(Stateful):
 
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
+        self._maintained: Head | None = None
 
     def status(self) -> Status:
         with self._parts.database.read() as transaction:
@@ -110,9 +112,10 @@ class Controller(Stateful):
             show = self._parts.glossary.current().calendar.show
             rows = transaction.rows(_LATEST, most=checks.whole_number(last, "last") + 1)
         return [
-            Observation(row.number * EVERY, show(row.at), Signals(**seen), *values, tuple(Adjustment(*a) for a in made))
+            Observation(row.number * EVERY, show(row.at), Signals(**seen), rate, threshold, adjusted)
             for row in reversed(rows[1:])
-            for seen, values, made in [json.loads(row.seen)]
+            for seen, (rate, threshold), made in [json.loads(row.seen)]
+            for adjusted in [tuple(Adjustment(*each) for each in made)]
         ]
 
     def log(self, last: int = 20) -> list[Logged]:
@@ -172,8 +175,9 @@ class Controller(Stateful):
 
     def maintain(self) -> Outcome:
         """Where no session speaks, a cycle that follows new memories or uses stands in for a round."""
-        if self.capacity() is not None:
+        if self.capacity() is not None or (head := self._parts.log.head()) == self._maintained:
             return Outcome()
+        self._maintained = head
         with self._parts.database.read() as transaction:
             state, figures = self._load(transaction), self._life.figures()
         mark = figures.active + figures.dormant + figures.uses

@@ -55,7 +55,7 @@ def tell(log: Log, name: str, value: object, author: str | None) -> None:
 
 
 def _flat(differences: str) -> dict[str, Any]:
-    found = {}
+    found: dict[str, Any] = {}
     for name, value in json.loads(differences).items():
         found |= {f"{name}.{part}": each for part, each in value.items()} if isinstance(value, dict) else {name: value}
     return found

@@ -108,11 +108,13 @@ def _spells(last: Vital, changes: Changes, used: Sequence[Use], decay: Decay, st
         return used[place].seq - 1 if place < len(used) else EVERYTHING
 
     born = number_of(last.id)
-    unhappened = dict.fromkeys(("pinned", "retired_at", "summary", "kept", "repeated_at", "used_at"))
+    unhappened: dict[str, Any] = dict.fromkeys(("pinned", "retired_at", "summary", "kept", "repeated_at", "used_at"))
     vital = last._replace(uses=0, doubts=0, repeats=0, covered=0.0, **unhappened)
     if last.closer:
         vital = vital._replace(open_on=last.closer, open_until=EVERYTHING)
-    moments = [(first_from(each), {}) for each in (last.at, last.open_until, last.retired_at) if each is not None]
+    moments: Changes = [
+        (first_from(each), {}) for each in (last.at, last.open_until, last.retired_at) if each is not None
+    ]
     steps = sorted([(born, {}), *changes, *(each for each in moments if each[0] > born)], key=lambda step: step[0])
     for (first, change), until in zip(steps, [*(seq for seq, _ in steps[1:]), EVERYTHING], strict=True):
         vital = vital._replace(**change)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from passdown.memories.strength import Policy
 from passdown.metabolism.control import regulation
-from passdown.metabolism.control.regulation import CALM, EVERY, NOTHING, WINDOW, Adjustment, Sample, Signals
+from passdown.metabolism.control.regulation import EVERY, NOTHING, THRESHOLD, WINDOW, Adjustment, Sample, Signals
 
 
 class Reading(NamedTuple):
@@ -32,7 +32,7 @@ class Loop(NamedTuple):
     uses: int = 0
     woken: int = 0
     """The store's totals at the last decision."""
-    calm: int = CALM
+    ceiling: float = THRESHOLD.clamp[1]
     waiting: bool = False
     """The threshold has moved, and no `maintain` has yet shown what that did."""
 
@@ -51,13 +51,15 @@ class Loop(NamedTuple):
     def decided(self, reading: Reading, policy: Policy, aim: Aim) -> tuple["Loop", Signals, list[Adjustment]]:
         window = self.window(reading)
         signals = regulation.signals_of(window, reading.active)
-        calm = 0 if signals.regretful else min(self.calm + 1, CALM)
+        ceiling = regulation.ceiling(signals, policy.threshold, self.ceiling)
         rate = regulation.chat_rate(signals, policy.chat_rate, policy.threshold)
-        threshold = regulation.threshold(signals, policy.threshold, resting=aim.resting, target=aim.target, calm=calm)
+        threshold = regulation.threshold(
+            signals, policy.threshold, resting=aim.resting, target=aim.target, ceiling=ceiling
+        )
         made = [each for each in (rate, None if self.waiting else threshold) if each and each.name in aim.free]
         waiting = self.waiting or threshold in made
         return (
-            Loop(0, NOTHING, window[1 - WINDOW // EVERY :], reading.uses, reading.woken, calm, waiting),
+            Loop(0, NOTHING, window[1 - WINDOW // EVERY :], reading.uses, reading.woken, ceiling, waiting),
             signals,
             made,
         )

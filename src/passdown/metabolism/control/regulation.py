@@ -23,8 +23,8 @@ REGRET_BAND = (0.10, 0.15)
 _SURE = 2.0
 """Standard errors by which regret must pass its band: a window holds only a handful of uses."""
 _FEW_USES, _FEW_HITS = 3, 0.20
-CALM = 40
-"""Decisions after high regret in which the threshold is not raised. Without them, size and regret take turns."""
+_FORGIVEN = 0.0005
+"""How far the ceiling that regret left rises at each later decision. Without one, size and regret take turns."""
 _PULL = 0.25
 
 
@@ -44,17 +44,17 @@ class Knob:
 
     def turned(self, value: float, step: float, reason: str) -> "Adjustment | None":
         if beyond := value - _within(value, self.easy):
-            step -= _PULL * beyond
+            pushed, step = step, step - _PULL * beyond
             if abs(step) < self.least_step and self.clamp[0] < value < self.clamp[1]:
                 return None
-            if step * beyond < 0 and abs(step) <= _PULL * abs(beyond):
+            if step * pushed <= 0:
                 reason = f"nothing calls for a value as {'high' if beyond > 0 else 'low'} as {value:.4f}"
         after = round(_within(value + step, self.clamp), 4)
         return Adjustment(self.name, value, after, reason) if step and after != round(value, 4) else None
 
 
 CHAT_RATE = Knob("chat_rate", clamp=(0.01, 0.30), easy=(0.03, 0.10), least_step=0.003)
-THRESHOLD = Knob("threshold", clamp=(0.05, 0.60), easy=(0.09, 0.40), least_step=0.005)
+THRESHOLD = Knob("threshold", clamp=(0.05, 0.60), easy=(0.10, 0.40), least_step=0.005)
 
 
 class Sample(NamedTuple):
@@ -143,36 +143,42 @@ def chat_rate(signals: Signals, rate: float, threshold: float = _BAND[0]) -> Adj
     if evicted > _CHURN and folded > _WORTHY:
         reason = f"{evicted:.0%} of working memory fades in a round, and {folded:.0%} of what leaves is worth keeping"
         return CHAT_RATE.turned(rate, -_RELIEF, reason)
-    if mean is None:
-        return None
+    if mean is None or (mean > high and signals.regretful):
+        return CHAT_RATE.turned(rate, 0.0, "")
     error = mean - _within(mean, (low, high))
     reason = f"mean strength {mean:.3f} is {'above' if error > 0 else 'below'} the band {low:.2f}-{high:.2f}"
-    return None if error > 0 and signals.regretful else CHAT_RATE.turned(rate, _GAIN * error, reason)
+    return CHAT_RATE.turned(rate, _GAIN * error, reason)
 
 
-def threshold(signals: Signals, value: float, *, resting: float, target: int, calm: int = CALM) -> Adjustment | None:
-    """The size loop. A higher threshold evicts more.
-
-    `resting` is the value that the pack, a person or the tuner chose, and `calm` the decisions since regret was high.
-    """
-    size, regret = signals.active / target, signals.regret or 0
-    count = f"{signals.active:,} memories are active, for a target of {target:,}"
+def threshold(
+    signals: Signals, value: float, *, resting: float, target: int, ceiling: float = THRESHOLD.clamp[1]
+) -> Adjustment | None:
+    """The size loop. A higher threshold evicts more. `resting` is what the pack, a person or the tuner chose."""
+    size, regret, resting = signals.active / target, signals.regret or 0, _within(resting, THRESHOLD.easy)
+    count, room = f"{signals.active:,} memories are active, for a target of {target:,}", ceiling - value
+    may_rise = regret <= REGRET_BAND[0] and room >= THRESHOLD.least_step
+    step, reason = 0.0, ""
     if signals.regretful:
-        reason = f"{regret:.0%} of {signals.uses} verified uses had to wake a dormant memory"
-        return THRESHOLD.turned(value, -_LOWER, reason)
-    if size > SIZE_BAND:
-        if calm < CALM or regret > REGRET_BAND[0]:
-            return None
-        step = _RAISE * min(math.log(size, _FULL_STEP_AT), 1)
-        if signals.uses < _FEW_USES and (signals.hit_rate or 0) < _FEW_HITS:
-            return THRESHOLD.turned(value, step / 2, f"{count}; a half step, since little is cited or verified")
-        return THRESHOLD.turned(value, step, f"{count}, and regret is {regret:.0%}")
-    if size < 1 / SIZE_BAND and value > resting:
-        return THRESHOLD.turned(value, -min(_LOWER, value - resting), f"only {count}")
-    if value < resting and calm >= CALM and signals.uses >= _FEW_USES and not regret:
-        reason = f"none of {signals.uses} verified uses had to wake a memory, so back toward {resting:.2f}"
-        return THRESHOLD.turned(value, min(_LOWER, resting - value), reason) if value < THRESHOLD.easy[0] else None
-    return None
+        step, reason = -_LOWER, f"{regret:.0%} of {signals.uses} verified uses had to wake a dormant memory"
+    elif size > SIZE_BAND and may_rise:
+        step, reason = _RAISE * min(math.log(size, _FULL_STEP_AT), 1), f"{count}, and regret is {regret:.0%}"
+        if signals.uses < _FEW_USES:
+            is_blind = (signals.hit_rate or 0) < _FEW_HITS
+            step, reason = (
+                (step / 2, f"{count}; a half step, as little is cited or verified") if is_blind else (step, count)
+            )
+    elif size < 1 / SIZE_BAND and value > resting:
+        step, reason = -min(_LOWER, value - resting), f"only {count}"
+    elif value < resting and may_rise and signals.uses >= _FEW_USES:
+        step, reason = min(_LOWER, resting - value), f"regret is down to {regret:.0%}, so back toward {resting:.2f}"
+    return THRESHOLD.turned(value, min(step, max(room, 0)), reason)
+
+
+def ceiling(signals: Signals, value: float, before: float) -> float:
+    """How high the threshold may go: below where regret last showed, which is slowly forgiven."""
+    if signals.regretful:
+        return round(min(before, value - _LOWER), 4)
+    return round(min(before + _FORGIVEN * ((signals.regret or 0) <= REGRET_BAND[0]), THRESHOLD.clamp[1]), 4)
 
 
 def _share(part: float, whole: float) -> float | None:

@@ -105,7 +105,8 @@ class Stretch:
     def _active(self, policy: Policy) -> np.ndarray:
         """For each step and spell."""
         rates = np.array([policy.rate(category) for category in self.categories])[self._category]
-        levels, active = self._peak + rates * self._since, np.zeros_like(self._eligible)
+        levels = self._peak + rates * self._since
+        active: np.ndarray = np.zeros_like(self._eligible)
         worths = self._parts @ np.array(list(asdict(policy.weights).values())) + self._precedence
         least = math.log(policy.threshold) if policy.threshold else -math.inf
         for step, eligible in enumerate(self._eligible):

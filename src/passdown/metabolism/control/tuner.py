@@ -19,6 +19,7 @@ from passdown.metabolism.control.directions import Directions, tell
 from passdown.metabolism.control.learning import Score
 from passdown.metabolism.control.values import values_of, with_values
 from passdown.metabolism.life import Life
+from passdown.metabolism.sheet import progress
 from passdown.parts import Parts
 from passdown.stateful import Outcome, Stateful
 from passdown.storage.database import Row, mine
@@ -157,9 +158,11 @@ class Tuner(Stateful):
     def maintain(self) -> Outcome:
         with self._parts.database.read() as transaction:
             is_on = transaction.first(_ANY_CONTROL) and self._parts.one(Controller).directions().automatic
-            if not is_on or len(transaction.rows(_NEW_USES, after=self._tested())) < _AUTOMATIC_AFTER:
+            new = transaction.rows(_NEW_USES, after=self._tested()) if is_on else []
+            if len(new) < _AUTOMATIC_AFTER or progress(transaction).followed < new[-1].seq:
                 return Outcome()
-        found = self.tune()
+        if (found := self.tune()).outcome == "skipped":  # or every later cycle would try again
+            self._record(found, {"tested": new[-1].seq}, None)
         return Outcome({"tuned": int(found.outcome == "adopted")}, (f"tuner: {found.outcome}: {found.reason}",))
 
     def _free(self, policy: Policy, told: Directions, categories: list[str]) -> list[str]:
