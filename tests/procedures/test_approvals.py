@@ -96,6 +96,16 @@ def test_without_its_approval_a_run_undoes_its_earlier_steps(light, equip, repri
     assert (run.state, price(light), shop.outside) == ("cancelled" if cause == "cancelled" else "failed", 10, {})
 
 
+def test_undoing_after_a_wait_does_not_overwrite_what_somebody_has_changed_meanwhile(light, equip, reprice):
+    run = reprice(equip(light, publish=NEEDED))
+    light.facts.set("SKU-1", "price", 15)
+    run = light.approvals.reject(run.approval, by="ENG002")
+
+    assert (run.state, price(light)) == ("flagged", 15)
+    assert "changed since" in run.flagged.error
+    assert (light.procedures.resolve(run, "retry", by="ENG002").state, price(light)) == ("failed", 10)
+
+
 @pytest.mark.parametrize("cause", ["precondition", "denied"])
 def test_preconditions_and_permission_are_checked_again_after_the_wait(light, equip, reprice, cause):
     control = equip(light, set_price=NEEDED | {"permission": "price"}).procedures.control

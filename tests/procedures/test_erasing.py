@@ -62,7 +62,7 @@ def test_erasing_a_memory_reaches_the_runs_that_wrote_or_quote_it(light):
 
     light.skills.add(Skill("note", "note", arguments={"text": str}, effect="store", run=write))
     light.procedures.call("note", {"text": f"the vendor is on {PHONE}"}, user="ENG001")
-    for text in ("see WO-7", light.get("WO-7").id, f"1. {light.get('WO-7').text[:30]}...", "see WO-70"):
+    for text in ("see WO-7", light.get("WO-7").id, f"1. {light.get('WO-7').text}...", "see WO-70"):
         light.procedures.call("announce", {"text": text}, user="ENG002")
 
     light.erase(ids="WO-7")

@@ -33,6 +33,7 @@ def test_a_restored_store_has_the_same_runs_and_can_continue_them(mem, open_stor
     copy.restore(io.StringIO(export.getvalue()))
 
     assert copy.procedures.runs() == [held, done]
+    assert copy.procedures.runs(before=held.id) == [done]
     assert copy.procedures.runs(state="done", user="ENG001", procedure="reprice") == [done]
     assert equip(copy).procedures.fill(held).state == "done"
     assert mem.procedures.get(held).state == "filling"

@@ -15,7 +15,6 @@ from passdown.cli.app import Call, command, subcommands
 if TYPE_CHECKING:
     from passdown.procedures.comparison import Arm
     from passdown.procedures.definition import Procedure, Slot
-    from passdown.procedures.drafts import Review
 
 procedures = subcommands("procedures", "Versioned steps over skills: run them, follow them, and learn new ones.")
 
@@ -50,11 +49,12 @@ def show(
         versions = store.procedures.versions.list(name)
         usual = next((each for each in versions if each.state == "active"), versions[-1])
         found = usual if version is None else store.procedures.definition(name, version)
+        described = _described(store, found)
     if data:
         call.show(found.data(), json.dumps(found.data(), ensure_ascii=False, indent=2))
     else:
         others = ", ".join(f"v{each.version} {each.state}" for each in versions)
-        call.show(found, _described(found) + (f"\nVersions: {others}" if len(versions) > 1 else ""))
+        call.show(found, described + (f"\nVersions: {others}" if len(versions) > 1 else ""))
 
 
 @command("add", procedures)
@@ -125,8 +125,7 @@ def drafts(call: Call, name: Annotated[str | None, typer.Argument(metavar="[NAME
     """List the drafts that `maintain` has mined, or review one: replay it, and test the routes."""
     with call.open() as store:
         if name is not None:
-            review = store.procedures.drafts.review(name)
-            call.show(review, _reviewed(review))
+            _review(call, store, name)
             return
         found = store.procedures.drafts.list()
     rows = [
@@ -147,8 +146,7 @@ def revise(call: Call, name: Name, file: File, by: By = None) -> None:
     data = _read(file, name)
     with call.open() as store:
         store.procedures.drafts.revise(name, data, by=by)
-        review = store.procedures.drafts.review(name)
-    call.show(review, _reviewed(review))
+        _review(call, store, name)
 
 
 @command("promote", procedures)
@@ -213,7 +211,7 @@ def _changed(call: Call, procedure: "Procedure") -> None:
     call.show(procedure, f"{procedure.name} v{procedure.version} is {state}.")
 
 
-def _described(procedure: "Procedure") -> str:
+def _described(store: passdown.Store, procedure: "Procedure") -> str:
     lines = [f"{procedure.name} v{procedure.version} ({procedure.state}, {procedure.origin}): {procedure.description}"]
     if procedure.permissions:
         lines.append(f"Needs: {', '.join(procedure.permissions)}")
@@ -222,8 +220,14 @@ def _described(procedure: "Procedure") -> str:
     lines += ["Steps:"] * bool(procedure.steps)
     for number, step in enumerate(procedure.steps, 1):
         arguments = ", ".join(f"{name}={to_json(value)}" for name, value in step.arguments.items())
-        terms = (f", if {step.when}" if step.when else "") + (", with approval" if step.approval else "")
-        lines.append(f"  {number}. {step.name}: {step.skill}({arguments}){terms}")
+        terms = [f"if {step.when}"] if step.when else []
+        try:
+            skill = store.skills.get(step.skill)
+            terms += {"store": ["writes"], "outside": ["acts outside"]}.get(skill.effect, [])
+            terms += ["needs approval"] * store.procedures.control.policy().needs_approval(step, skill)
+        except passdown.NotFound:
+            terms.append("no such skill yet")
+        lines.append(f"  {number}. {step.name}: {step.skill}({arguments})" + f"  [{', '.join(terms)}]" * bool(terms))
     if procedure.examples:
         lines.append(f"Examples: {', '.join(map(to_json, procedure.examples[:5]))}")
     return "\n".join(lines)
@@ -244,17 +248,17 @@ def _rules(slot: "Slot") -> str:
     return ", ".join([" or ".join(slot.kind) or slot.type, *stated, *["optional"] * (not slot.required)])
 
 
-def _reviewed(review: "Review") -> str:
+def _review(call: Call, store: passdown.Store, name: str) -> None:
+    review = store.procedures.drafts.review(name)
     draft = review.draft
     verdict = [f"Ready: passdown procedures promote {draft.name} {draft.version} --by USER"]
-    return "\n".join(
-        [
-            _described(draft),
-            f"Replay: reproduces {review.reproduced} of {review.recordings} recorded uses.",
-            f"Routes: breaks {review.broken} of {review.routes}.",
-            *(["Cannot be promoted:", *(f"  {each}" for each in review.problems[:10])] if review.problems else verdict),
-        ]
-    )
+    lines = [
+        _described(store, draft),
+        f"Replay: reproduces {review.reproduced} of {review.recordings} recorded uses.",
+        f"Routes: breaks {review.broken} of {review.routes}.",
+        *(["Cannot be promoted:", *(f"  {each}" for each in review.problems[:10])] if review.problems else verdict),
+    ]
+    call.show(review, "\n".join(lines))
 
 
 def _arm(arm: "Arm") -> tuple[str, ...]:
@@ -270,7 +274,7 @@ def _read(file: str, name: str) -> Any:
             content = opened.read(_MAX_FILE + 1)
         if len(content) > _MAX_FILE:
             raise ValueError(f"it is over {_MAX_FILE:,} bytes")
-        text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        text = content.decode("utf-8-sig")
         data = json.loads(text) if path.suffix.lower() == ".json" else tomllib.loads(text)
     except UnicodeDecodeError:
         raise passdown.InvalidInput(f"cannot read {file}: save it as UTF-8") from None

@@ -28,8 +28,8 @@ _DROP_HEADS = delete(run_heads).where(mine(run_heads), among(run_heads.c.run))
 _WORD = re.compile(r"[A-Za-z0-9_]+(?:[-.@][A-Za-z0-9_]+)*")
 _SHORTEST = 4
 """A shorter name counts only as a whole value: inside a text it is as likely an ordinary word."""
-_OPENING = 24
-"""Characters at the start of a memory by which a quotation of it is known."""
+_TELLING, _OPENING = 16, 60
+"""A quotation is known by a memory's opening, or by all of a shorter one that is still long enough to be telling."""
 
 
 @dataclass
@@ -40,12 +40,13 @@ class _Marks:
     phrases: set[str] = field(default_factory=set)
     """Names that are not one ASCII word."""
     texts: set[str] = field(default_factory=set)
-    openings: set[str] = field(default_factory=set)
+    openings: dict[str, set[str]] = field(default_factory=dict)
+    """Under their first characters."""
 
     def add(self, memory: Row) -> None:
         self.texts.add(memory.text)
-        if len(memory.text) >= _OPENING:
-            self.openings.add(memory.text[:_OPENING])
+        if len(memory.text) >= _TELLING:
+            self.openings.setdefault(memory.text[:_TELLING], set()).add(memory.text[:_OPENING])
         if memory.ref and not memory.ref.isdigit():  # a bare number is any sheet's row, or a quantity
             self.names.add(memory.ref)
 
@@ -54,8 +55,10 @@ class _Marks:
             return True
         if any(len(word) >= _SHORTEST and word in self.names for word in _WORD.findall(narrow(text))):
             return True
-        starts = range(len(text) - _OPENING + 1) if self.openings else ()
-        return any(text[at : at + _OPENING] in self.openings for at in starts)
+        starts = range(len(text)) if self.openings else ()
+        return any(
+            text.startswith(each, at) for at in starts for each in self.openings.get(text[at : at + _TELLING], ())
+        )
 
 
 def erasable(parts: Parts, doomed: Doomed) -> list[int]:
@@ -102,7 +105,8 @@ def _said(change: dict[str, dict[str, object]]) -> Iterable[str]:
 
 def _mined(transaction: Transaction, runs: set[int], misses: set[int]) -> list[int]:
     """A draft goes with any of its evidence. What a person has promoted is shared, and goes with the last of it."""
-    defined, promoted, lost, kept = {}, set(), defaultdict[tuple[str, int], list[int]](list), defaultdict(list)
+    defined, promoted = {}, set()
+    lost, kept = (defaultdict[tuple[str, int], list[int]](list) for _ in range(2))
     for row in in_order(transaction, procedures):
         version = row.name, row.version
         if row.verb == "defined":

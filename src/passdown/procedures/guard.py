@@ -73,6 +73,14 @@ def verify(skill: Skill, call: Call) -> None:
     _hold(skill.invariants, call, "invariant")
 
 
+def check_unchanged(skill: Skill, call: Call) -> None:
+    """Raises `Stop` if a finished step's work no longer stands, since compensating would overwrite a later change."""
+    try:
+        _hold(skill.postconditions, call, "postcondition")
+    except Stop as stop:
+        raise Stop("compensation", f"what {skill.name} wrote has been changed since ({stop.reason})") from None
+
+
 def verify_undone(skill: Skill, call: Call) -> bool:
     """Whether there was anything to check the compensation by. Raises `Stop` if it did not work."""
     _hold(skill.compensated, call, "compensation")

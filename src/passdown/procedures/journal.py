@@ -53,6 +53,7 @@ class Entry:
     key: str
     seq: int = 0
     lane: int | None = None
+    due: int | None = None
     given: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """The slots' values as they came, before they were checked and tidied."""
 
@@ -160,7 +161,8 @@ def _applied(entry: Entry | None, row: Row, calendar: Calendar) -> Entry:
         began = change["began"]
         own_key = began.pop("key")
         entry = Entry(Run(f"RUN-{row.run}", state=row.state, started_at=at, updated_at=at, **began), row.run, own_key)
-    fields = {name: tuple(new) if isinstance(new, list) else new for name, new in change.get("run", {}).items()}
+    fields = change.get("run", {})
+    fields |= {name: tuple(new) for name, new in fields.items() if isinstance(new, list)}
     run = replace(entry.run, state=row.state, updated_at=at, **fields)
     # Those who decide are only ever an event's author, which is what erasing them blanks.
     if told := change.get("step"):
@@ -176,4 +178,4 @@ def _applied(entry: Entry | None, row: Row, calendar: Calendar) -> Entry:
         told |= {"approver": row.author, "decided_at": at} if told["state"] in ("approved", "rejected") else {}
         run = replace(run, approvals=(*run.approvals[:-1], replace(run.approvals[-1], **told)))
     given = change["given"]["values"] if "given" in change else entry.given
-    return replace(entry, run=run, seq=row.seq, lane=row.lane, given=given)
+    return replace(entry, run=run, seq=row.seq, lane=row.lane, due=row.due, given=given)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import bindparam, delete, func, select
+from sqlalchemy import bindparam, delete, select
 
 from passdown.errors import InvalidInput, NotFound
 from passdown.parts import Parts
@@ -23,16 +23,9 @@ from passdown.skills.routes import Miss
 from passdown.skills.skills import Skills
 from passdown.stateful import Outcome
 from passdown.storage.database import Row, mine
-from passdown.storage.tables.procedures import actions, mining_cursors, run_heads
-from passdown.storage.tables.skills import skill_misses
+from passdown.storage.tables.procedures import mining_cursors, run_heads
 
 _PAGE = 200
-_NEWS = select(
-    *(
-        select(func.coalesce(func.max(table.c.seq), 0)).where(mine(table)).scalar_subquery().label(label)
-        for label, table in (("mined", mining_cursors), ("acted", actions), ("missed", skill_misses))
-    )
-)
 _CHANGED = (
     select(run_heads)
     .where(mine(run_heads), run_heads.c.seq > bindparam("after"), run_heads.c.seq <= bindparam("until"))
@@ -61,21 +54,18 @@ class Miner:
         self._erasure = 0
         self._counts, self._notes, self._skipped = Counter[str](), list[str](), dict[str, str]()
 
-    def mine(self) -> Outcome:
-        with self._parts.database.read() as transaction:
-            news = transaction.rows(_NEWS)[0]
-        until = max(news.acted, news.missed)
-        if until > news.mined:
-            self._erasure = self._parts.log.last_erasure()
-            try:
-                finished, touched = self._tally(news.mined, until)
-                self._sequences(touched)
-                self._misses(news.mined, finished if news.missed else {})
-                with self._parts.database.write() as transaction:
-                    transaction.run(_RESET)
-                    transaction.insert(mining_cursors, [(transaction.tenant, until)])
-            except (_Erased, NotFound):
-                self._skipped["mining"] = "an erasure came in between; the next cycle does it"
+    def mine(self, after: int, until: int) -> Outcome:
+        """Take in the runs and the misses between two events."""
+        self._erasure = self._parts.log.last_erasure()
+        try:
+            finished, touched = self._tally(after, until)
+            self._sequences(touched)
+            self._misses(after, finished)
+            with self._parts.database.write() as transaction:
+                transaction.run(_RESET)
+                transaction.insert(mining_cursors, [(transaction.tenant, until)])
+        except (_Erased, NotFound):
+            self._skipped["mining"] = "an erasure came in between; the next cycle does it"
         return Outcome(self._counts, tuple(self._notes), self._skipped)
 
     def _tally(self, after: int, until: int) -> tuple[dict[str, int], set[tuple[Unit, ...]]]:

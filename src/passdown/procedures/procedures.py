@@ -1,7 +1,6 @@
 """A store's procedures and their runs."""
 
 import builtins
-from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import timedelta
@@ -11,12 +10,12 @@ from passdown import checks
 from passdown.errors import Conflict, Denied, NotFound
 from passdown.ledger.redaction import Doomed
 from passdown.parts import Parts
-from passdown.procedures import engine, guard, listing, templates, undoing
+from passdown.procedures import engine, guard, listing, templates, undoing, upkeep
 from passdown.procedures.catalog import Catalog, defining, event
 from passdown.procedures.control import Control
 from passdown.procedures.definition import Procedure, of_skill, written
 from passdown.procedures.engine import Engine
-from passdown.procedures.journal import Entry, Journal, Moved
+from passdown.procedures.journal import Entry, Journal, Moved, number_in
 from passdown.procedures.runs import ENDED, STATES, Run
 from passdown.procedures.slots import Form, mapping
 from passdown.skills.routes import Intent
@@ -26,9 +25,6 @@ from passdown.stateful import Outcome, Stateful
 if TYPE_CHECKING:
     from passdown.procedures.drafts import Drafts
     from passdown.procedures.versions import Versions
-
-_NAMED = 10
-"""Runs that a line of `health` names."""
 
 
 class Procedures(Stateful):
@@ -222,20 +218,27 @@ class Procedures(Stateful):
 
     def open_run(self, user: str, thread: str | None = None) -> Run | None:
         """The run that a session's next message may be an answer to."""
-        session = {"owner": checks.name(user, "user"), "thread": checks.optional_name(thread, "thread") or ""}
-        for entry in listing.newest(self._journal, 1, state="filling", **session):
+        user, thread = checks.name(user, "user"), checks.optional_name(thread, "thread") or ""
+        for entry in listing.newest(self._journal, 1, state="filling", owner=user, thread=thread):
             idle = self._parts.glossary.current().calendar.now() - entry.run.updated_at
             if idle < timedelta(minutes=self.control.policy().idle_minutes):
                 return entry.run
         return None
 
     def runs(
-        self, *, user: str | None = None, state: str | None = None, procedure: str | None = None, limit: int = 50
+        self,
+        *,
+        user: str | None = None,
+        state: str | None = None,
+        procedure: str | None = None,
+        limit: int = 50,
+        before: str | None = None,
     ) -> builtins.list[Run]:
-        """Newest first."""
+        """Newest first. The last ID of one page is the `before` of the next."""
         found = listing.newest(
             self._journal,
             checks.whole_number(limit, "limit"),
+            2**62 if before is None else number_in(before, "RUN"),
             owner=checks.optional_name(user, "user"),
             state=None if state is None else checks.one_of(state, STATES, "state"),
             procedure=checks.optional_name(procedure, "procedure"),
@@ -254,21 +257,7 @@ class Procedures(Stateful):
 
     def maintain(self) -> Outcome:
         """Take on the runs that were left midway, end those that have lapsed, and mine drafts."""
-        from passdown.procedures.mining import Miner
-
-        counts, skipped = Counter[str](), {}
-        for number, state in listing.due(self._journal, self._now()).items():
-            with suppress(Moved, NotFound):  # somebody got there first
-                entry = self._journal.read(number)
-                if entry.run.state == state == "filling":
-                    entry = self._engine.stop(entry, "cancelled", "nobody completed it in a day")
-                run = self._engine.advance(self._engine.lapse(entry))
-                if run.stalled:
-                    skipped[run.id] = run.stalled
-                else:
-                    counts["runs_resumed" if state in ("running", "undoing") else "runs_lapsed"] += 1
-        mined = Miner(self._parts).mine()
-        return Outcome({**counts, **mined.counts}, mined.notes, {**skipped, **mined.skipped})
+        return upkeep.maintain(self._parts)
 
     def erasable(self, doomed: Doomed) -> builtins.list[int]:
         from passdown.procedures import erasing
@@ -279,16 +268,7 @@ class Procedures(Stateful):
         self._catalog.forget()
 
     def degraded(self) -> dict[str, str]:
-        found = {}
-        if flagged := [run.id for run in self.runs(state="flagged", limit=_NAMED)]:
-            found["procedures"] = f"a person must resolve {', '.join(flagged)}; see `passdown procedures runs`"
-        due = listing.due(self._journal, self._now()).items()
-        if left := [f"RUN-{number}" for number, state in due if state in ("running", "undoing")][:_NAMED]:
-            found["runs"] = f"{', '.join(left)} stopped midway; maintain the store in a process that has their skills"
-        return found
-
-    def _now(self) -> int:
-        return self._parts.glossary.current().calendar.tick()
+        return upkeep.degraded(self._parts)
 
     def _beginning(self, user: str, thread: str | None, text: str | None, language: str | None) -> dict[str, Any]:
         self._journal.refuse_inside_transaction()

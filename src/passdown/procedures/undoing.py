@@ -67,9 +67,9 @@ def check_undoable(parts: Parts, entry: Entry) -> None:
         if not skill.compensate:
             raise Conflict(f"{run.id} cannot be undone: {skill.name} has no compensation")
         try:
-            guard.verify(skill, call_of(parts, entry, step))
-        except Stop as stop:  # undoing would overwrite somebody's later change
-            raise Conflict(f"what {run.id} did has been changed since: {stop.reason}") from None
+            guard.check_unchanged(skill, call_of(parts, entry, step))
+        except Stop as stop:
+            raise Conflict(f"{run.id} cannot be undone: {stop.reason}") from None
 
 
 def resolve(journal: Journal, entry: Entry, verdict: str, by: str, note: str | None, result: Any) -> Entry:
@@ -95,6 +95,8 @@ def resolve(journal: Journal, entry: Entry, verdict: str, by: str, note: str | N
 def _compensated(skill: Skill, call: Call, step: StepRun) -> dict[str, Any]:
     if not skill.compensate:
         raise Stop("compensation", "its skill has no compensation")
+    if step.state == "done":  # a person's retry makes it `ran`, and so goes ahead regardless
+        guard.check_unchanged(skill, call)
     guard.invoke(skill.compensate, call, "compensation")
     unverified = {} if guard.verify_undone(skill, call) else {"note": "its skill has no check of the compensation"}
     return {"name": step.name, "state": "undone"} | unverified
