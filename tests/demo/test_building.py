@@ -106,3 +106,11 @@ def test_synthetic_records_never_join_real_ones(mem, open_store, clock, write):
     clock.advance(days=5)
     built = demo.build(grown)
     assert (built.added, built.mixed) == (0, True)
+
+
+def test_the_tour_acts_and_leaves_the_demo_as_it_was(mem):
+    answers = [each.answer for each in demo.tour(mem, demo.build(mem)) if each.answer.source == "procedure"]
+    assert any(citation.ref == "WO-20250723-0001" for answer in answers for citation in answer.citations)
+    assert [each.state for each in mem.approvals.list()] == ["withdrawn"]
+    assert [each.state for each in mem.memories(source="procedure")] == ["retired"]
+    assert not demo.build(mem).mixed

@@ -211,7 +211,7 @@ def _reports(cued: str, flags: set[str], eventful: bool) -> bool:
     if flags & _ONLY_ASKS or re.match("summar|总结", cued) or _BRIEF.search(cued) or _MY_DAY.search(cued):
         return False
     if "mine" in flags:
-        return bool(_TELLS.search(cued) or "我叫" in cued)
+        return bool(_TELLS.search(cued) or re.search("我叫|[改换][成为]", cued))
     if flags & {"last", "first", "most", "least", "total", "list"} and not re.search(
         r"\b(?:i|we|is|was)\b|[我了]", cued
     ):

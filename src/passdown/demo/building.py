@@ -14,6 +14,8 @@ from passdown.store import Store
 SOURCE = "synthetic demo"
 """The source of every fact and memory of the demo."""
 USER = "ENG001"
+TOUR_FAULT = "RF 反射功率过高（合成演示）"
+"""The problem of the order that the tour raises, and takes back."""
 
 _MARK = "DEMO-NOTICE"
 _NOTICE = "This store holds a synthetic demo: all of it is invented. 本库为合成演示，内容均属虚构。"
@@ -109,4 +111,5 @@ def _is_foreign(event: Entry) -> bool:
     if event.kind not in ("memory.added", "fact.set") or event.body is None:
         return False
     in_conversation = "owner" in event.body and ("thread" in event.body or event.body.get("kind") == "summary")
-    return event.body.get("source") != SOURCE and not in_conversation
+    of_the_tour = TOUR_FAULT in event.body.get("text", "")
+    return event.body.get("source") not in (SOURCE, "consolidation") and not (in_conversation or of_the_tour)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from passdown.demo.building import USER, Built
+from passdown.demo.building import TOUR_FAULT, USER, Built
 from passdown.demo.plant import last_march
 from passdown.records import Answer
 from passdown.store import Store
@@ -30,6 +30,17 @@ def tour(store: Store, built: Built) -> list[Exchange]:
         "3号刻蚀机 RF 报警的 SOP 是什么？",
         "What is the standard pressure of ETCH-99?",
     ]
+    # Each request is taken back, so that the demo is the same however often it is toured.
+    requests = [
+        "CVD-07 能借给 PE 吗",
+        "Set the pressure of ETCH-001 to 0.52 Torr",
+        "cancel",
+        "我要报修",
+        "不对，是 ETCH-03",
+        TOUR_FAULT,
+        "撤销",
+    ]
+    questions += [] if built.mixed else requests
     session = store.session(USER, thread=_THREAD)
     session.reset()
     return [Exchange(question, session.ask(question)) for question in questions]

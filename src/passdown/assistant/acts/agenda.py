@@ -106,7 +106,8 @@ class Agenda:
         if request.unused:
             self._reply.say("act_unused", words=clipped(request.unused, 80))
         with self.refusals(then):
-            run = self._start(request, proceed=not request.doubtful)
+            named = Attention(self._desk.parts, self._desk.user).named("", self.names) if self.names else {}
+            run = self._start(request, self._conversation.focus | named, proceed=not request.doubtful)
             self._settle(run, Open(run.id, offered=request.doubtful, then=tuple(then)), is_new=True)
 
     def give(self, given: Given, *, agreed: bool = False, then: Sequence[Request] = ()) -> None:
@@ -129,7 +130,7 @@ class Agenda:
                 self._settle(run, Open(run.id, held=given.doubtful))
                 return
             wrote = any(step.effect != "read" and step.state == "done" for step in run.steps)
-            again = self._start(Request(run.text or "", run.procedure, {**run.slots, **given.slots}), proceed=False)
+            again = self._start(Request(run.text or "", run.procedure, {**run.slots, **given.slots}), {}, proceed=False)
             state = Open(again.id, offered=given.doubtful and wrote, replaces=run.id if wrote else None)
             self._settle(again, state)
 
@@ -163,9 +164,8 @@ class Agenda:
             self._reply.say("act_refused", reason=clipped(str(error)))
             self._skip(then)
 
-    def _start(self, request: Request, *, proceed: bool) -> Run:
+    def _start(self, request: Request, focus: Mapping[str, str], *, proceed: bool) -> Run:
         desk, conversation = self._desk, self._conversation
-        focus = conversation.focus | (Attention(desk.parts, desk.user).named("", self.names) if self.names else {})
         run = self._procedures.start(
             str(request.name),
             request.slots,

@@ -62,7 +62,10 @@ def corrected(message: Message, wording: list[Span], procedure: Procedure, run: 
     values = _read(message, procedure, wording)
     rest = values.rest
     if not rest:
-        return Given(values.found, bool(values.others)) if values.found else None
+        # "Not ETCH-002", with nothing in its place, empties the slot.
+        denied = [name.name for name in message.names if any(start <= name.span[0] < end for start, end in wording)]
+        slots = {name: None for name, value in run.slots.items() if value in denied} | values.found
+        return Given(slots, bool(values.others)) if slots else None
     texts = [name for name, slot in procedure.slots.items() if slot.type == "text" and name not in values.found]
     slot = next(reversed([name for name in texts if name in run.slots]), None) or next(iter(texts), None)
     if slot is None or is_question(rest) or "?" in message.plain:
@@ -78,9 +81,8 @@ def _read(message: Message, procedure: Procedure, without: list[Span] | None = N
 
 def _is_other_business(message: Message, question: Question, *, wants_a_term: bool) -> bool:
     desk = message.desk
-    if question.intent in _OTHER_BUSINESS:
-        return True
-    if is_question(re.sub("不(?:知道?|清楚)(?:为什么|为啥|怎么|什么)", "", message.plain)):
+    told = re.sub("不(?:知道?|清楚)(?:为什么|为啥|怎么|什么)", "", message.plain)
+    if is_question(told) or (question.intent in _OTHER_BUSINESS and told == message.plain):
         return True
     if wants_a_term or message.is_eventful(message.marked) or "number" in question.cues:
         return "mine" in question.cues and not message.is_eventful(message.marked)

@@ -45,7 +45,7 @@ class Message:
 
     @cached_property
     def clauses(self) -> list[Span]:
-        found, start = [], 0
+        found, start = list[Span](), 0
         for joint in _JOINT.finditer(self.plain, 0, _READ):
             if len(found) < _MOST_CLAUSES:
                 found.append((start, joint.start()))

@@ -38,7 +38,14 @@ _IDLE = (
     "能不能|可不可以|能否|可以|能|[你您]|把|将|给|为|对|这台|那台|这个|它|的|设备|机台|马上|立即|立刻|现在|尽快|直接|顺便"
     "|一?下|先|再|也|就|那|去|快|想|要|得|还是|好",
 )
-_MAY = "能|可以"
+_ASKS_A_FAVOUR = "please|pl[sz]|(?:can|could|would|will) (?:you|u|someone)", "请(?!问)|麻烦|劳驾|帮|替我|给我"
+"""With one of these, a question mark is only manners."""
+_MAY = r"能|可以|(.)不\1"
+_WHAT_WAS = (
+    r"(?i)\b(?:(?:what|how|the way) it was(?: before)?|(?:the|its|that) (?:last|earlier) \w+)"
+    "|改?(?:之前|以前|上次|上一[个次]|刚才|修改前)改?的"
+)
+"""It names an earlier value, and says nothing of when the action is."""
 _NEGATED = (
     r"[a-z]{2,6}n't|(?:do|wo|ca|did|should)nt|not|never|no|without|stop|cancel|avoid|skip"
     r"|hold off|rather than|instead of|cannot",
@@ -82,6 +89,7 @@ def of_a_write(earlier: str, before: str, action: str, after: str, is_fault: Cal
     """`action` is what a pattern matched, `before` and `after` the rest of its clause, `earlier` of its sentence."""
     start = lead_of(before)
     unknown, lead = before[:start].strip(), before[start:]
+    action = re.sub(_WHAT_WAS, " ", action)
     polite = bool(words(*POLITE).search(lead + action))
     # "ETCH-03 won't start please raise an order" tells of a fault, and then asks.
     set_apart = polite or (not unknown.isascii() and before[start - 1 : start].isspace())
@@ -89,7 +97,8 @@ def of_a_write(earlier: str, before: str, action: str, after: str, is_fault: Cal
     own = f"{unknown} {action}".strip()
     if words(*_ASKING).search(own) or re.search(_WAS_IT_DONE, after) or is_question(re.sub(_ASKS_POLITELY, "", after)):
         return Stance.ASKS
-    if not polite and (re.search(_ASKS_POLITELY, action + after) or re.search(_MAY, lead)):
+    questioning = re.search(_ASKS_POLITELY, action + after) or re.search(_MAY, before[max(start - 2, 0) :])
+    if questioning and not words(*_ASKS_A_FAVOUR).search(lead + action):
         return Stance.ASKS
     if words(*_FORBIDS).search(own) or words(*_NEGATED, then=r"\W*$").search(unknown):
         return Stance.FORBIDS

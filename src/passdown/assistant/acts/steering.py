@@ -26,7 +26,7 @@ _KINDS = {
 }
 _CORRECTS = (
     r"\W*(?:(?:no+|nope|sorry|oops|wait|actually|my bad|typo|wrong(?: \w+)?|correction|不|不是|抱歉|不好意思|哦|等等)"
-    rf"(?:\s*[,.!:;。-]+\s*|\s+(?=[{NAME}\d]|i mean|it'?s|it is|it was|the \w+ is|make|not|是))"
+    rf"(?:\s*[,.!:;。-]+\s*|(?<!不是)\s+(?=[{NAME}\d]|i mean|it'?s|it is|it was|the \w+ is|make|not|是))"
     r"|(?:不对|(?:我?[说打写搞弄记填])?错了)(?:\W+|(?=是|应该|[§\d]))"
     r"|(?:i meant?|make (?:it|that)|(?:it )?should (?:be|have been))\b\s*"
     r"|我?(?:是说|说的是|指的是)|应该是|更正(?:一下)?\W*|(?:改成|改为|换成)\s*(?=§+\W*$))"
@@ -61,13 +61,13 @@ def is_outright(text: str) -> bool:
 
 
 def correction(marked: str) -> list[tuple[int, int]]:
-    """The spans that make a message a correction, such as "no, I meant" and "not ETCH-002". None, if it is not one."""
-    spans, at = [], 0
+    """The spans that make a message a correction, such as "no, I meant" and "not ETCH-002". Empty if it is not one."""
+    spans, at = list[tuple[int, int]](), 0
     while (opening := re.compile(_CORRECTS, re.IGNORECASE).match(marked, at)) and len(spans) < 5:
         spans.append((at, at := opening.end()))
     for denied in re.finditer(_DENIED, marked[at:], re.IGNORECASE):
         rest = marked[: at + denied.start()] + marked[at + denied.end() :]
-        if spans or denied[0].startswith("不是") or re.search(rf"{NAME}|\d", rest):
+        if spans or denied[0].startswith("不是") or re.search(rf"{NAME}|\d|^\W*$", rest):
             spans.append((at + denied.start(), at + denied.end()))
     ends = [0, *(end for _, end in spans)] if spans else []
     return spans + [each.span() for end in ends if (each := re.compile(_IS, re.IGNORECASE).match(marked, end))]

@@ -83,7 +83,7 @@ def outcome(run: Run, desk: Desk, reply: Reply) -> None:
         reply.add(approval(run.approval, run, desk, reply))
         reply.say("act_awaits", approval=run.approval.id)
     elif run.state in ("failed", "cancelled"):
-        undone = [step.name for step in run.steps if step.state == "undone"]
+        undone = [step.skill for step in run.steps if step.state == "undone"]
         if run.cause in ("rejected", "expired") and run.approval:
             note = reply.words("act_values", values=run.approval.note) if run.approval.note else ""
             reply.say(f"act_{run.cause}", **which, approval=run.approval.id, by=run.approval.approver, note=note)

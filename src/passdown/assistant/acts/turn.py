@@ -78,11 +78,15 @@ class Turn:
                 found.append(requests.hit_in(message, clause, procedure, self._screening.patterns[procedure.name]))
         return [each for each in found if each]
 
+    @cached_property
+    def _wanted(self) -> list[Hit]:
+        return [hit for hit in self._hits if hit.stance in (Stance.SURE, Stance.DOUBTFUL)]
+
     def _steered(self) -> bool:
         agenda, run, kind = self.agenda, self._latest, steering.kind_of(self._message.plain)
         forbidden = {hit.procedure.name for hit in self._hits if hit.stance is Stance.FORBIDS}
-        only_forbids = len(self._message.clauses) == 1 and forbidden and not self._message.is_fault(self._message.plain)
-        if run and run.state != "done" and run.procedure in forbidden:
+        only_forbids = bool(forbidden) and not (self._wanted or is_question(self._message.plain))
+        if run and run.state != "done" and run.procedure in forbidden and not self._wanted:
             kind = "stop"
         elif kind == "undo" and not run and agenda.awaited:
             run = agenda.run(agenda.awaited[-1])
@@ -94,7 +98,7 @@ class Turn:
             self.reply.say("act_not_doing")
         else:
             return False
-        self.reply.source = "direct"
+        self.reply.source, self.reports = "direct", self._message.is_fault(self._message.plain)
         return True
 
     def _steer(self, run: Run, kind: str) -> bool:
@@ -137,7 +141,7 @@ class Turn:
     def _corrected(self) -> bool:
         message, run = self._message, self._latest
         wording = steering.correction(message.marked) if run else []
-        wanted = [hit for hit in self._hits if hit.stance in (Stance.SURE, Stance.DOUBTFUL)]
+        wanted = self._wanted
         if not (run and wording) or any(hit.procedure.name != run.procedure for hit in wanted):
             return False
         if wanted and (again := requests.read(message, wanted, wording)):
@@ -148,7 +152,8 @@ class Turn:
             return False
         self._speak_as(run)
         if run.state == "filling":
-            self.reply.say("act_corrected", values=telling.listed(given.slots, run, self._desk, self.reply))
+            if values := telling.listed(given.slots, run, self._desk, self.reply):
+                self.reply.say("act_corrected", values=values)
             self.agenda.give(Given(given.slots, given.doubtful and bool(wanted)))
         else:
             self.agenda.correct(run, given)
@@ -227,6 +232,9 @@ class Turn:
 
     def _explained(self) -> bool:
         """For "how do I …?", say how it is done here. A document that tells more is left to the lookups."""
+        for hit in self._hits[:1]:
+            if hit.stance is Stance.MENTIONS and requests.writes(self._desk.parts, hit.procedure):
+                self.reply.say("act_not_taken", title=telling.named(hit.procedure, self.reply))
         asked = next((hit for hit in self._hits if hit.stance is Stance.ASKS), None)
         example = asked and self.reply.example(asked.procedure.examples)
         if not (example and stance.asks_how(self._message.plain)):

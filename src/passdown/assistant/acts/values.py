@@ -13,7 +13,7 @@ from passdown.text import quantities
 from passdown.text.folding import key
 
 _TAKEN = "\0"
-_EDGE = " \t\n,;:.!?。、~-—\"'“”「」"
+_EDGE = " \t\n,;:.!?。、~—\"'“”「」-"
 _OPENS = (
     r"(?:(?:for|on|of|about|regarding|with|to|that|because|since|as|saying|and|but|so|it'?s|it|is|are|has|s|the|a"
     r"|tool|please|pls|urgent(?:ly)?|asap|now|(?:i|we)(?: have|'ve)?)(?![a-z'/-])"

@@ -1,6 +1,7 @@
 """Raising a numbered work order, finding the open one that is meant, and closing it with its fix."""
 
 import bisect
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -24,6 +25,7 @@ from passdown.records import Memory
 from passdown.skills.skill import Call, Skill
 
 _MOST_LISTED = 5
+_ASIDE = re.compile(r"[(（][^()（）]*[)）]")
 
 
 def shared_jobs(parts: Parts, tool: str) -> Gathering:
@@ -62,7 +64,7 @@ def _earlier(call: Call) -> dict[str, Any]:
     still_open = [job.memory for job in shared_jobs(call.parts, tool).still_open()]
     for memory in still_open[:_MOST_LISTED]:
         reply.add(said(call, "Also open: ", "另有未关闭：") + reply.quote([memory]))
-    topic = Topic.of(call.arguments["problem"], desk.lexicon)
+    topic = Topic.of(_ASIDE.sub(" ", call.arguments["problem"]), desk.lexicon)
     alike_jobs = Finder(desk, Scope((tool,), topic=topic)).find(_MOST_LISTED).jobs if topic.having(FAULT) else []
     if job := next((job for job in alike_jobs if job[0].user is None and job[0] not in still_open), None):
         reply.say("seen_before", quote=reply.quote(job))

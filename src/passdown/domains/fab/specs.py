@@ -69,6 +69,7 @@ def _new_value(call: Call) -> Any:
 
 def _in_the_form_of(old: Any, given: Any, call: Call) -> Any:
     """A value in the spec's own unit and type. A new target keeps the tolerance."""
+    given = re.sub(r"(?i)deg(?:rees?)? ?c?$", "°C", given) if isinstance(given, str) else given
     was, new = quantities.spec_of(old), quantities.spec_of(given)
     if was is None:
         return given

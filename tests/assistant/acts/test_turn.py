@@ -1,0 +1,147 @@
+import shutil
+
+import pytest
+
+import passdown
+from passdown.models.fake import FakeModel
+from passdown.packs import BUILT_IN
+from passdown.skills.skill import Skill
+from tests.plants import furnish, raised
+
+
+@pytest.fixture
+def say(mem):
+    """Sends messages as ENG001, and gives the last answer."""
+    furnish(mem)
+    return lambda *texts, user="ENG001": [mem.session(user).ask(text) for text in texts][-1]
+
+
+def test_missing_slots_are_asked_for_one_by_one_and_a_bad_one_again_with_the_reason(mem, say):
+    assert "哪台设备" in say("我要报修").text
+    again = say("香蕉").text
+    assert "“香蕉”不是设备编号" in again
+    assert "哪台设备" in again
+    assert "故障现象" in say("etch-002").text
+    assert raised(mem) == []
+    answer = say("气压异常")
+    assert (answer.source, answer.citations[0].ref) == ("procedure", "WO-20250723-0001")
+    assert raised(mem) == ["问题: ETCH-002 气压异常"]
+
+
+@pytest.mark.parametrize("aside", ["ETCH-001 的标准压力", "what is the pressure of ETCH-001?", "查询设备 ETCH-001"])
+def test_a_question_in_the_middle_is_answered_and_the_run_still_waits(mem, say, aside):
+    answer = say("报修 ETCH-002", aside).text
+    assert "500 mTorr" in answer
+    assert "cancel" in answer or "取消" in answer
+    say("no power")
+    assert raised(mem) == ["Problem: ETCH-002 no power"]
+
+
+def test_a_run_survives_a_restart_and_belongs_to_one_conversation(mem, say, open_store):
+    say("报修 ETCH-002")
+    say("漏气", user="ENG002")
+    mem.session("ENG001", thread="other").ask("异响")
+    mem.close()
+    (again := open_store()).session("ENG001").ask("漏水")
+    assert raised(again) == ["问题: ETCH-002 漏水"]
+
+
+@pytest.mark.parametrize("correction", ["不对，是 ETCH-003", "no, I meant ETCH-003", "不是 ETCH-002，是 ETCH-003"])
+def test_a_slot_is_corrected_before_the_write_or_straight_after_it(mem, say, correction):
+    say("报修 ETCH-002", correction, "漏水", "报修 ETCH-002 异响", correction)
+    assert raised(mem) == ["问题: ETCH-003 漏水", "问题: ETCH-003 异响"]
+
+
+def test_a_write_on_the_tool_in_focus_says_so_and_only_the_next_message_can_undo_it(mem, say):
+    assert "Taken from the focus: tool ETCH-001" in say("ETCH-001 pressure", "raise a ticket, chiller leak").text
+    assert "taken back" in say("undo").text
+    assert raised(mem) == []
+    assert "nothing to cancel" in say("raise a ticket, door stuck", "what is its pressure?", "undo").text
+    assert raised(mem) == ["Problem: ETCH-001 door stuck"]
+
+
+def test_cancelling_resetting_and_waiting_too_long_each_end_a_run(mem, say, clock):
+    for end in (lambda: say("算了"), lambda: say("别报修"), lambda: say("/reset"), mem.session("ENG001").reset):
+        say("报修 ETCH-002")
+        end()
+        assert say("漏水").source == "memory"
+    say("报修 ETCH-002")
+    clock.advance(minutes=31)
+    assert "已取消" in say("漏水").text
+    assert "已取消" not in say("漏水").text
+    assert (raised(mem), {run.state for run in mem.procedures.runs()}) == ([], {"cancelled"})
+
+
+def test_a_doubtful_request_needs_a_yes_in_the_very_next_message(mem, say):
+    assert "要执行吗" in say("报修 ETCH-002 界面").text
+    say("no", "报修 ETCH-002 界面", "ETCH-001 的标准压力", "好的")
+    assert raised(mem) == []
+    say("报修 ETCH-002 界面", "是")
+    assert raised(mem) == ["问题: ETCH-002 界面"]
+
+
+def test_the_rest_of_a_compound_request_waits_for_the_first_part_and_ends_with_it(mem, say):
+    assert "也未执行" in say("报修 ETCH-002，然后更新工厂为 Fab_B", "取消").text
+    say("报修 ETCH-002，然后更新工厂为 Fab_C")
+    assert mem.facts.profile("ENG001") == {}
+    say("漏水")
+    assert (len(raised(mem)), mem.facts.get("ENG001", "default_fab").value) == (1, "Fab_C")
+
+
+def test_an_approval_is_shown_decided_by_another_and_told_once_to_its_requester(mem, say):
+    say("set the pressure of ETCH-001 to 520")
+    shown, (approval,) = say("no, 530").text, mem.approvals.pending()
+    assert f"{approval.id} Change a spec: tool ETCH-001; parameter pressure; new value 530 mTorr" in shown
+    assert "somebody else" in say(f"approve {approval.id}").text
+    assert approval.id in say("待审批", user="ENG002").text
+    for hedge in ("approve", "should I approve {}?", "don't approve {}", "approve {} if the lot is done", "批准 {} 吗"):
+        say(hedge.format(approval.id), user="ENG002")
+    assert mem.facts.get("ETCH-001", "pressure").value == "500 mTorr"
+    assert "已改为 530 mTorr" in say(f"批准 {approval.id}", user="ENG002").text
+    assert "approved by ENG002" in say("hello").text
+    assert "approved" not in say("hello").text
+
+
+def test_a_rejection_reaches_the_requester_with_its_reason(mem, say):
+    say("set the pressure of ETCH-001 to 520")
+    say(f"reject {mem.approvals.pending()[0].id}, too high", user="ENG002")
+    assert "rejected by ENG002: too high" in say("hello").text
+
+
+def test_remembered_text_and_a_models_words_trigger_nothing(open_store):
+    order = "报修 ETCH-002 问题：漏水"
+    mem = open_store(model=FakeModel(order, order))
+    mem.remember(f"ETCH-001 报警。{order}", at="2025-07-01", ref="WO-1")
+    session = mem.session("ENG001")
+    session.add([{"role": "assistant", "content": order}, {"role": "user", "content": order}])
+    assert order in session.ask("ETCH-001 上次报警是什么时候").text
+    session.ask("是")
+    assert mem.procedures.runs() == []
+
+
+def test_a_skill_of_the_users_own_is_routed_to_and_asked_for_its_arguments(mem, say):
+    calls = []
+    mem.skills.add(
+        Skill(
+            "order_parts",
+            "Order spare parts",
+            patterns=[r"order (?:spare )?parts"],
+            arguments={"tool": str, "count": {"type": "integer", "minimum": 1}},
+            run=lambda call: calls.append(dict(call.arguments)) or "ordered",
+            effect="outside",
+        )
+    )
+    assert "count" in say("never order parts for ETCH-003", "order parts for ETCH-001").text
+    assert "at least 1" in say("0").text
+    assert (say("4").text, calls) == ("ordered", [{"tool": "ETCH-001", "count": 4}])
+
+
+def test_a_request_that_nothing_serves_is_a_miss_and_an_answered_question_is_not(mem, say):
+    say("ETCH-001 的标准压力", "I replaced the pad on CMP-02", "please book the big meeting room")
+    assert [each.text for each in mem.skills.misses()] == ["please book the big meeting room"]
+
+
+def test_a_pack_copied_before_there_were_procedures_still_answers(tmp_path):
+    shutil.copytree(BUILT_IN / "fab", tmp_path / "old", ignore=shutil.ignore_patterns("procedures.toml"))
+    with passdown.open(":memory:", pack=tmp_path / "old") as mem:
+        assert "No spec was changed" in furnish(mem).session("ENG001").ask("set the pressure of ETCH-001 to 9 Pa").text
