@@ -7,7 +7,7 @@ from passdown import checks
 from passdown.errors import InvalidInput
 
 EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,15 +23,18 @@ class SemanticSettings:
     embedding_key: str | None = field(default=None, repr=False)
     embedding_wait: float = 10.0
     """Seconds that the endpoint may take."""
-    rerank: bool | str | Path = False
-    """Reorder the best candidates with a cross-encoder: True for the default one, or a name or folder."""
+    rerank: bool | str | Path | None = None
+    """The cross-encoder that reorders the best candidates: a name, a folder, True for the default, or False.
+
+    None gives the default one, which reads only English, if the embedding model comes from the hub too.
+    """
 
     def _check_semantic(self) -> None:
         if not isinstance(self.semantic, bool):
             raise InvalidInput(f"semantic must be True or False; got {self.semantic!r:.60}")
         if not isinstance(self.embedding_model, Path):
             checks.optional_name(self.embedding_model, "embedding_model")
-        if not isinstance(self.rerank, bool | Path):
+        if not isinstance(self.rerank, bool | Path | None):
             checks.name(self.rerank, "rerank, unless it is True or False,")
         for name in ("embedding_url", "embedding_url_model"):
             checks.optional_name(getattr(self, name), name)

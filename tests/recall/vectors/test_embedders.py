@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import threading
+from contextlib import nullcontext
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
@@ -222,25 +223,59 @@ def test_a_reranker_that_cannot_load_is_said_aloud(open_store, embedder, tmp_pat
     assert "no such folder" in mem.health().degraded["reranker"]
 
 
+def test_the_default_reranker_comes_only_with_a_model_from_the_hub(open_store, embedder, endpoint, tmp_path):
+    def has_one(**chosen):
+        return "reranker" in open_store(**chosen).health().vectors
+
+    assert has_one(semantic=True)
+    assert has_one(embedder=embedder, rerank=True)
+    assert not has_one(semantic=True, rerank=False)
+    assert not has_one(semantic=True, embedder=embedder)
+    assert not has_one(semantic=True, embedding_model=tmp_path)
+    assert not has_one(**endpoint.settings, embedding_model=None)
+
+
+def test_the_default_reranker_passes_over_chinese_quietly_and_a_named_one_does_not(open_store, embedder, monkeypatch):
+    model = SimpleNamespace(predict=lambda pairs, **options: [len(text) for _, text in pairs])
+    monkeypatch.setattr("passdown.models.embedding_files.borrowed", lambda *names, **options: nullcontext(model))
+    default, named = (open_store(embedder=embedder, rerank=name)._parts.vectors for name in (True, "some/model"))
+
+    assert default.rerank("valve leak", ["leak"] * 4 + ["漏油"]).tolist() == [4, 4, 4, 4, 2]
+    assert default.rerank("valve leak", ["leak"] * 3 + ["漏油"]) is None
+    assert default.rerank("ETCH-03 报警", ["leak"]) is None
+    assert default.trouble is None
+    assert named.rerank("ETCH-03 报警", ["漏油"]).tolist() == [2]
+
+
 REAL = """
+import sys
+
+from huggingface_hub import try_to_load_from_cache
+
 import passdown
 
-with passdown.open("plant.db", settings=passdown.Settings(semantic=True)) as mem:
-    mem.remember("Replaced the cracked windscreen", ref="WO-1")
-    mem.remember("Hydraulic pump leaking oil, changed the seal", ref="WO-2")
-    mem.remember("Engine will not start, fitted a new battery", ref="WO-3")
-    for question in ["液压泵漏油怎么处理的？", "发动机启动不了"]:
-        print(mem.recall(question)[0].memory.ref)
-    print(mem.health().ok)
+settings, connections = passdown.Settings(semantic=True), []
+if isinstance(try_to_load_from_cache(settings.embedding_model, "1_Pooling/config.json"), str):
+    sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and connections.append(event))
+
+with passdown.open("plant.db", settings=settings) as mem:
+    mem.remember("Cabin windscreen smashed by a stone", ref="WO-1")
+    mem.remember("Flat tyre, fitted the spare wheel", ref="WO-2")
+    mem.remember("Rats chewed the wiring", ref="WO-3")
+    for question in ["挡风玻璃被石头砸了", "老鼠咬过的地方"]:
+        hits = mem.recall(question)
+        nearest = max(hits, key=lambda hit: hit.why["vector"])  # a pack may translate some of the words
+        print(hits[0].memory.ref, nearest.memory.ref, nearest.why["vector"] > 0)
+    print(mem.health().ok, connections)
 """
 
 
-def test_with_the_real_model_a_chinese_question_finds_an_english_order(tmp_path):
+def test_with_the_real_model_a_chinese_question_finds_an_english_order_offline_once_it_is_cached(tmp_path):
     # The model is downloaded once, to the usual cache and not to the tests' own.
     environment = {"HF_HOME": str(Path.home() / ".cache" / "huggingface"), **os.environ}
     done = subprocess.run([sys.executable, "-c", REAL], cwd=tmp_path, env=environment, capture_output=True, text=True)
 
-    assert done.stdout.split() == ["WO-2", "WO-3", "True"], done.stderr
+    assert done.stdout.split() == ["WO-1", "WO-1", "True", "WO-3", "WO-3", "True", "True", "[]"], done.stderr
     assert "it/s" not in done.stderr
 
 

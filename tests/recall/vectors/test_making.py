@@ -226,7 +226,7 @@ print({"torch", "faiss", "openai", "passdown.recall.vectors.semantic"} & set(sys
         ({"semantic": True, "embedding_url": "http://127.0.0.1/v1"}, "together"),
         ({"embedding_url": "http://127.0.0.1/v1", "embedding_url_model": "m"}, "only with semantic=True"),
         ({"embedding_wait": float("nan")}, "embedding_wait"),
-        ({"rerank": None}, "rerank"),
+        ({"rerank": 3}, "rerank"),
     ],
 )
 def test_settings_that_cannot_work_are_refused(given, said):

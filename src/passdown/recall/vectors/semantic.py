@@ -13,7 +13,7 @@ from passdown.models import embedders
 from passdown.models.embedding import Floats
 from passdown.models.resting import Failed
 from passdown.recall.vectors import making, spaces
-from passdown.recall.vectors.indexing import Indexing
+from passdown.recall.vectors.indexing import NONE, Indexing
 from passdown.recall.vectors.making import Made, Maker
 from passdown.recall.vectors.searching import Searching
 from passdown.recall.vectors.shelf import Shelf
@@ -109,10 +109,10 @@ class Semantic:
             space = maker.space(check=False)
             return {
                 "model": maker.embedder.name,
-                "size": space and space.size,
+                "size": space.size if space else 0,
                 "vectors": spaces.count(transaction, space) if space else 0,
                 "pending": making.pending(transaction, space) + len(spaces.gaps(transaction, space) if space else ()),
-                "search": space and self.searching.sealed(space).method,
+                "search": (self.searching.sealed(space) if space else NONE).method,
             }
 
     def degraded(self) -> dict[str, str]:

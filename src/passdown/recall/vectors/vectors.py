@@ -11,7 +11,6 @@ from passdown.ledger.redaction import Doomed
 from passdown.recall.vectors import spaces
 from passdown.recall.vectors.shelf import Shelf
 from passdown.settings import Settings
-from passdown.settings.semantic import RERANKER
 from passdown.stateful import Outcome, Stateful
 
 if TYPE_CHECKING:
@@ -40,8 +39,7 @@ class Vectors(Stateful):
             from passdown.recall.vectors import semantic
 
             self._semantic = semantic.Semantic(log, self._shelf, settings, embedder)
-            if settings.rerank:
-                self._reranker = reranking.Reranker(RERANKER if settings.rerank is True else settings.rerank)
+            self._reranker = reranking.chosen(settings, own_embedder=embedder is not None)
 
     @property
     def _on(self) -> "Semantic":
@@ -73,8 +71,8 @@ class Vectors(Stateful):
         return self._reranker is not None
 
     def rerank(self, query: str, texts: Sequence[str]) -> "Floats | None":
-        """The cross-encoder's logits, or None if it is off or has failed."""
-        if not (self._reranker and texts):
+        """The cross-encoder's logits, or None if it is off, cannot read their script, or has failed."""
+        if not (self._reranker and texts and self._reranker.reads(query, texts)):
             return None
         if not self._reranker.rest():
             with suppress(Unavailable):
@@ -124,7 +122,7 @@ class Vectors(Stateful):
         """The model, the size and count of its vectors, how many are pending, and how they are searched."""
         if not self._semantic:
             return {}
-        return self._semantic.figures() | {"reranker": self._reranker and self._reranker.name}
+        return self._semantic.figures() | ({"reranker": self._reranker.name} if self._reranker else {})
 
     def degraded(self) -> Mapping[str, str]:
         return self._semantic.degraded() | self._unranked() if self._semantic else {}
