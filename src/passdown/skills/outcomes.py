@@ -100,7 +100,7 @@ class Outcomes:
                 ]
                 for owned, worded in _BY_OWNER_AND_WORDING
             )
-            if getattr(doomed, "misses", False):
+            if doomed.misses:
                 missed = [row.seq for row in transaction.rows(_EVERY_MISS)]
         return given, missed
 

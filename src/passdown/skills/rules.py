@@ -8,7 +8,8 @@ from passdown.skills import arguments
 from passdown.skills.routes import Choice, Intent
 from passdown.text.folding import narrow
 
-_THEN = re.compile(r"[;；]|\b(?:and )?then\b|然后|接着|随后", re.IGNORECASE)
+_THEN = re.compile(r"\b(?:(?:and )?then|and also|after that)\b|然后再?|[,，;；]\s?(?:再|接着|另外)|顺便", re.IGNORECASE)
+_AND = re.compile(r"\b(?:and|also)\b|[;；并和再]|以及|同时|还有", re.IGNORECASE)
 _MOST_PARTS = 5
 
 _compiled = lru_cache(maxsize=4096)(arguments.compiled)
@@ -28,5 +29,9 @@ def matches(text: str, intents: Iterable[Intent]) -> list[Choice]:
 
 def steps(text: str) -> list[str]:
     """The parts of "this, then that", or nothing if the request is not worded so."""
-    parts = [part for piece in _THEN.split(text) if (part := piece.strip(" \t\n,，.。"))]
+    parts = [part for piece in _THEN.split(text) if (part := piece.strip(" \t\n,，;；.。"))]
     return parts if 1 < len(parts) <= _MOST_PARTS else []
+
+
+def may_be_several(text: str) -> bool:
+    return bool(_THEN.search(text) or _AND.search(text))

@@ -30,16 +30,16 @@ skill_misses = state(
     sparse("skill_misses_by_owner", "owner", "owner"),
 )
 
-# At most one row: the classifier that `maintain` last trained.
-skill_classifiers = derived(
-    "skill_classifiers",
-    Column("stamp", Text, primary_key=True),  # what it was trained from
-    Column("trained", BigInteger, nullable=False),  # the ledger's head then
-    Column("weights", LargeBinary, nullable=False),
+# The classifier that `maintain` last trained: its layers from place 1, after a row that says what it was trained from.
+skill_layers = derived(
+    "skill_layers",
+    Column("place", BigInteger, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
 )
 
 skill_vectors = derived(
     "skill_vectors",
-    Column("digest", Text, primary_key=True),  # of the embedder's name and the text
+    Column("digest", Text, primary_key=True),  # of the text
+    Column("embedder", Text, nullable=False),
     Column("vector", LargeBinary, nullable=False),
 )
