@@ -14,7 +14,7 @@ from passdown.models.replies import Refused, Said
 from passdown.parts import Parts
 from passdown.procedures.control import Control
 from passdown.records import Fact, Memory
-from passdown.text import clauses, particulars
+from passdown.text import clauses
 from passdown.text.folding import fold, key
 
 SOURCE = "proposal"
@@ -149,18 +149,17 @@ def _stated(
     if not (attribute in attributes or _place(attribute.replace("_", " "), message)):
         return None
     denied = _DENIED.search(message[max(place.start() - 40, 0) : place.start()])
-    stock = particulars.Stock([message])  # so that 50 is not taken from 50.5
     if denied or not _place(value, clauses.affirmed(message) if len(clauses.split(value)) == 1 else message):
         return None
     fact = Fact(subject, attribute, value, turn.at, None, turn.at, 0)
-    usable = parts.shown(user, [fact]) and all(map(stock.holds, particulars.find(value)))
-    return {"subject": subject, "attribute": attribute, "value": value} if usable else None
+    return {"subject": subject, "attribute": attribute, "value": value} if parts.shown(user, [fact]) else None
 
 
 def _place(wanted: str, folded: str) -> re.Match[str] | None:
     """Where the text has these characters, whatever the spaces, other than inside a longer word or number."""
     spaced = r"\s*".join(map(re.escape, "".join(fold(wanted[: _LONGEST_VALUE + 1]).split())))
-    before, after = ("(?<![a-z0-9])" * wanted[0].isascii(), "(?![a-z0-9])" * wanted[-1].isascii())
+    before = r"(?<![a-z0-9])(?<!\d[.,])" if wanted[0].isascii() else ""
+    after = r"(?![a-z0-9]|[.,]\d)" if wanted[-1].isascii() else ""
     return re.search(before + spaced + after, folded)
 
 

@@ -16,6 +16,7 @@ from passdown.parts import Parts
 from passdown.records import Answer, FilterArguments, Memory
 from passdown.sessions.conversation import Conversation
 from passdown.sessions.turns import Round
+from passdown.sessions.working import Tick, WorkingMemory
 
 if TYPE_CHECKING:
     from passdown.context.compiler import Context
@@ -139,6 +140,21 @@ class Session:
     def summary(self) -> str:
         """What the earlier rounds of this shift said that is worth keeping."""
         return self._conversation.summary
+
+    @property
+    def working(self) -> WorkingMemory:
+        """The turns that are still held word for word, with their strengths."""
+        return self._conversation.working
+
+    @property
+    def tick(self) -> Tick | None:
+        """What the last tick of working memory did."""
+        return self._conversation.tick
+
+    @property
+    def episodes(self) -> list[Memory]:
+        """The summaries that turns were folded into when they left working memory."""
+        return self._conversation.episodes
 
     def reset(self) -> None:
         """End the shift: no rounds, summary or focus. What was said can still be recalled."""

@@ -36,6 +36,7 @@ _MEANINGS = {
     503: "the server is overloaded",
 }
 _OUR_HEADERS = {"host", "accept", "accept-encoding", "connection", "content-length", "content-type", "user-agent"}
+_OUR_HEADERS |= {"x-stainless-raw-response"}  # the package reads this back from its own request
 
 
 class EndpointError(Unavailable):

@@ -12,7 +12,9 @@ _PLACES = {"十": 10, "百": 100, "千": 1000}
 SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "k": 1e3, "万": 1e4, "亿": 1e8}
 
 _WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
-ENGLISH = rf"(?:{_WORD})(?:(?:[- ]|(?<=dred) and )(?:{_WORD}|hundred|thousand|million)){{0,8}}"
+ENGLISH = (
+    rf"(?:{_WORD})(?:(?:[- ]|(?<=dred)[ ]and[ ])(?:{_WORD}|hundred|thousand|million)){{0,8}}(?:[ ]and[ ]a[ ]half)?"
+)
 CHINESE = "[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]{0,15}(?:点[零〇一二三四五六七八九]{1,6})?"
 
 
@@ -30,7 +32,7 @@ def _english(written: str) -> float:
             total, group = total + group * SCALES[word], 0
         else:
             group = group * 100 if word == "hundred" else group + _WORDS.get(word, 0)
-    return total + group
+    return total + group + written.endswith("half") / 2
 
 
 def _chinese(written: str) -> float:

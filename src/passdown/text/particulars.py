@@ -38,7 +38,7 @@ _FOUND = re.compile(
     | (?P<slashed>{_DAY}[/.]{_DAY}[/.]{_YEAR}(?!\d))
     | (?P<spelt>{_DAY}{_NTH}?[ -](?:of\ )?{_MONTH}(?:[,.]?[ -]{_YEAR}(?!\d))?
         |{_MONTH}(?:\.?\ {_DAY}{_NTH}?(?!:\d))?(?:,?\ {_YEAR}(?!\d))?(?![-_]?\d))
-    | (?P<time>(?:2[0-3]|[01]?\d)(?::[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?![\d:])|\ ?[点时]\ ?[0-5]?\d\ ?分))
+    | (?P<time>(?:2[0-3]|[01]?\d)(?::[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?!:?\d)|\ ?[点时]\ ?[0-5]?\d\ ?分))
         (?:\ ?(?P<half>[ap])\.?m\b)?
     | (?P<place>\d\d?{_NTH}\b|(?:step|item)\ \d\d?\b|q[1-4](?![\w-])|(?<=\d{4}-)w\d\d\b)
     | (?P<id>(?!(?:pre|post|mid|top|early|late)-\d)
@@ -200,7 +200,7 @@ def _number(match: re.Match[str], loosely: bool) -> Particular | None:
         # "One" is mostly an article, and a Chinese numeral on its own is mostly part of a word: 十分, 零件, 二极管.
         measured = unit or text.startswith(_MEASURE_WORDS, end) or len(said) > 2
         is_one = said.lower() in ("one", "一") and (not unit or unit == COUNT or text[end - 1] in "度转周天")
-        if is_one or (match["chinese"] and not measured) or (said.lower() == "zero" and not unit):
+        if is_one or (match["chinese"] and not measured) or (said.lower() in ("zero", "零") and not unit):
             return None
     scale = numerals.SCALES[match["scale"].strip().lower()] if match["scale"] else 1
     value = numerals.value(said) * scale * (-1 if match["minus"] else 1)

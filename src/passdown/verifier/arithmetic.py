@@ -16,6 +16,9 @@ _MEAN = re.compile(r"average|\bmean\b|平均")
 _DIFFERENCE = re.compile(
     r"\b(?:above|below|over|under|higher|lower|more|less|by|off|apart|up|down)\b|differ|deviat|[差高低超降升增减多少偏]"
 )
+_COMPARES = re.compile(
+    r"(?P<more>\b(?:above|higher than)\b|高于)|\b(?:below|lower than)\b|低于|比(?=[^,。]{0,40}?(?:(?P<higher>高)|低))"
+)
 _ELAPSED = re.compile(r"\b(?:ago|later|earlier|apart|after|before|between)\b|[前后隔]")
 
 
@@ -35,6 +38,18 @@ def follows(
     return any(
         abs(each / factor - abs(result.value)) <= slack for each in _results(result, words, stated, cited, today)
     )
+
+
+def is_backwards(words: str, stated: Sequence[Particular]) -> bool:
+    """Whether it says that one figure is above or below another, and that is the wrong way round."""
+    if len(found := list(_COMPARES.finditer(words))) != 1:
+        return False
+    before = [each for each in stated if each.unit and each.start < found[0].start()]
+    after = [each for each in stated if each.unit and each.start > found[0].start()]
+    if len(before) != 1 or len(after) != 1 or before[0].dimension != after[0].dimension:
+        return False
+    rises = bool(found[0]["more"] or found[0]["higher"])
+    return before[0].size != after[0].size and rises != (before[0].size > after[0].size)
 
 
 def _results(

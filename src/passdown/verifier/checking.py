@@ -8,7 +8,7 @@ from datetime import date
 from functools import cached_property
 
 from passdown.text import particulars
-from passdown.text.analyzer import holds_literally
+from passdown.text.analyzer import holds_literally, terms
 from passdown.text.folding import CJK, fold, key, narrow
 from passdown.text.particulars import Particular, Stock, days_of
 from passdown.text.vocabulary import Concept, Vocabulary
@@ -21,7 +21,9 @@ _RELATED, _SHARED = 0.25, 0.6
 """The share of a claim's words that its source must have; and must have if the mark is only nearby."""
 _FEWEST_WORDS = 2
 _CHINESE = re.compile(f"[{CJK}]")
-_CLAUSE_END = re.compile(r"[,;](?!\d)|\b(?:and|but|while)\b|(?=\bto\b|[改调整变]+[为成到至]|\bnow\b|现[在为行])")
+_CLAUSE_END = re.compile(
+    r"[,;](?!\d)|\b(?:and|but|while)\b|(?=(?<!used )\bto\b|[改调整变]+[为成到至]|\bnow\b|现[在为行])"
+)
 _WITHDRAWN = re.compile(
     r"\b(?:retired|supersed\w+|previous\w*|former\w*|old (?:sop|rule|version|value|spec|procedure)|earlier|used to"
     r"|no longer|at the time|back then|withdrawn|obsolete|not yet in|takes? effect"
@@ -29,6 +31,8 @@ _WITHDRAWN = re.compile(
     r"|作废|废止|失效|旧[版的]|原[来先为]|[此之以]前|曾|当时|过去|尚未生效|将于|起生效"
 )
 _PAST = re.compile(r"\b(?:was|were|had|from|before|last)\b|[从由原]|去年|上个?[月周]")
+_STARTS = re.compile(r"\b(?:since|changed|effective|raised|lowered|updated)\b|[自起改调]")
+"""Beside a date, these say that a value began then, not merely that it held."""
 _PRESENT = re.compile(r"\b(?:is|are|now|current\w*|today)\b|现[在行为]|[目当]前")
 _DISPUTE = re.compile(r"conflict|contradict|disagree|disput|inconsisten|differ|冲突|矛盾|不一致|分歧")
 _RULED_OUT = re.compile(r"(?:\bnot(?: on| for)?|rather than|instead of|不是|而非|并非) ?\Z")
@@ -80,6 +84,7 @@ class Check:
         self.claims = claims_of(reply, set(self._sources), lambda said: any(fold(said) in text for text in texts))
         self._marks = [mark for claim in self.claims for mark in claim.marks if mark in self._sources]
         self._marks = list(dict.fromkeys(self._marks))
+        self._reply = narrow(reply)
         self._notes_dispute = bool(_DISPUTE.search(fold(reply)))
 
     def verdict(self) -> Verdict:
@@ -99,7 +104,7 @@ class Check:
     def _problems(self, claim: Claim) -> Iterator[tuple[str, str]]:
         for mark in claim.marks:
             if mark not in self._sources:
-                yield "unknown_citation", f"[{mark[:60]}] was not in the context"
+                yield "unknown_citation", f"[{self._as_written(mark[:60])}] was not in the context"
         text = self._with_entities(claim.text)
         found, stance = particulars.find(text), Stance(text, self._rules.vocabulary)
         if claim.role != "claim":
@@ -113,6 +118,13 @@ class Check:
             if usable := [source for source in sources if not source.evidence.barred]:
                 yield from self._figures(text, found, usable)
                 yield from self._meaning(stance, found, usable)
+                stated = [each for each in found if any(one.stock.holds(each) for one in (self._question, *usable))]
+                quotes = any(one.stance.sides for one in usable)  # then the comparison may be the source's own
+                if not quotes and arithmetic.is_backwards(text.lower(), stated):
+                    yield "contradicted", "its comparison is the wrong way round"
+
+    def _as_written(self, mark: str) -> str:
+        return found[0] if (found := re.search(re.escape(mark), self._reply, re.IGNORECASE)) else mark
 
     def _aside(self, claim: Claim, text: str, found: list[Particular]) -> Iterator[tuple[str, str]]:
         """It needs no mark, and still may not bring in a particular from nowhere."""
@@ -142,7 +154,8 @@ class Check:
         for each in found:
             start, end = max(e for e in edges if e <= each.start), min(e for e in edges if e > each.start)
             beside = [other for other in found if start <= other.start < end]
-            holding = [source for source in sources if source.stock.holds(each) or source.covers(each)]
+            during = not _STARTS.search(fold(text[max(start, each.start - 30) : each.start + len(each.written) + 4]))
+            holding = [source for source in sources if source.stock.holds(each) or (during and source.covers(each))]
             if not holding:
                 if not self._is_accounted_for(each, text, found, sources):
                     yield "unsupported", f"{each.written} is not in {marks}"
@@ -167,20 +180,27 @@ class Check:
     def _meaning(self, claim: Stance, found: list[Particular], sources: list[Source]) -> Iterator[tuple[str, str]]:
         for detail in contradictions(claim, [source.stance for source in sources]):
             yield "contradicted", detail
-        for each in (source.evidence for source in sources):
-            stale = (value for value in each.other_values if holds_literally(claim.folded, fold(value)))
-            unsaid = (
-                value for value in stale if not any(holds_literally(s.stance.folded, fold(value)) for s in sources)
-            )
-            if value := next(unsaid, None):
-                yield "retired", f"{value} is not the value of [{each.mark}] that was given"
+        for mark, value in {(one.evidence.mark, value): None for one in sources for value in one.evidence.other_values}:
+            if holds_literally(claim.folded, fold(value)) and not particulars.find(value):
+                stating = [source for source in sources if holds_literally(source.stance.folded, fold(value))]
+                if all(each.evidence.lapsed and not _is_of_then(claim.folded, found, each) for each in stating):
+                    yield "retired", f"“{value}” is not the present value of [{mark}]"
         alike = [source for source in sources if _is_chinese(source.evidence.text) == _is_chinese(claim.folded)]
         if len(alike) < len(sources):
             return  # a translation has other words
+        values = [_worded_value(source.evidence) for source in sources]
+        if all(values) and claim.terms.isdisjoint(terms(" ".join(values))):
+            yield "unsupported", f"[{sources[0].evidence.mark}] has another value"
         words = self._telling(claim)
         lacking = [word for word in words if not _has(word, sources)]
-        if terms := [word for word in lacking if word.kind == "phrase" and not _has(word, [self._question])]:
-            yield "unsupported", f"“{terms[0].written}” is not in [{sources[0].evidence.mark}]"
+        listed = [word for word in lacking if word.kind == "phrase" and not _has(word, [self._question])]
+        # Chinese shortens a word to one of its characters: 降温 speaks of 温度.
+        if missing := [
+            word
+            for word in listed
+            if all(one.stance.terms.isdisjoint(_CHINESE.findall(word.written)) for one in sources)
+        ]:
+            yield "unsupported", f"“{missing[0].written}” is not in [{sources[0].evidence.mark}]"
         elif (
             len(lacking) >= _FEWEST_WORDS
             and self._share(claim, sources) < _RELATED
@@ -225,7 +245,7 @@ def _out_of_date(
     number: Particular, clause: str, beside: list[Particular], holding: list[Source]
 ) -> Iterator[tuple[str, str]]:
     """One mark may stand for a fact's present value and its earlier ones: the number must be that of the time named."""
-    first, dates = holding[0].evidence, [each for each in beside if each.kind == "date"]
+    first, dates = holding[0].evidence, list(filter(days_of, beside))
     if all(each.evidence.lapsed and not _is_of_then(clause, beside, each) for each in holding):
         yield "retired", f"{number.written} is from [{first.mark}], which {first.lapsed}"
     elif dates and not any(
@@ -240,6 +260,12 @@ def _is_of_then(words: str, found: Sequence[Particular], source: Source) -> bool
         return True
     dated = any(map(source.covers, found))
     return bool(source.evidence.held and (dated or _PAST.search(words)) and not _PRESENT.search(words))
+
+
+def _worded_value(evidence: Evidence) -> str:
+    """A fact's value, if it is words. The check of particulars cannot see those."""
+    value = evidence.citation.text.partition(" = ")[2] if evidence.citation and evidence.held else ""
+    return "" if particulars.find(value) or not terms(value) or value in ("True", "False", "None") else value
 
 
 def _has(word: Concept, sources: Sequence[Source]) -> bool:

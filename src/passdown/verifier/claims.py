@@ -14,6 +14,7 @@ _MARK_AFTER_STOP = re.compile(rf"([.!?。][\"”]?)((?: ?{_MARK})++)(?![ ]?[a-z]
 _CITED_CLAUSE = re.compile(rf"(?<={_MARK})(?:;|, (?=and |but |while |whereas )|,(?=[^\x00-\x7f{_MARK}]|[A-Z]))")
 _LIST_ITEM = re.compile(r"\s*+(?:[-*•>]\s+|\(?\d{1,2}(?:[.)]\s+|[.)、](?=[^\x00-\x7f])))")
 _HEADING = re.compile(r"#{1,6} [^.。]{0,40}|\*\*[^*.。]{1,40}\*\*|.*:\**")
+_TABLE_HEAD = re.compile(r"^(\|.*+)\n\|[-:| ]++$", re.MULTILINE)
 _SOURCES = re.compile(rf"\W*(?:sources?|references?|see|来源|出处|依据|参考)?[\W{_MARK}]*", re.IGNORECASE)
 _PIECES = re.compile(r"[,;:]|\b(?:but|however|although|though|because)\b|但是?|不过|因为")
 _RECORDS = r"(?:records?|information|data|evidence|orders?|history|mention|details?|match(?:es)?|documents?|specs?)"
@@ -65,7 +66,7 @@ def claims_of(reply: str, marks: Collection[str], is_quoted: Callable[[str], boo
     text = _BRACKETS.sub(take, narrow(reply).replace(_MARK, "").replace("’", "'"))
     text = _MARK_AFTER_STOP.sub(r"\2\1 ", text)
     waiting, found, opening = iter(cited), list[Claim](), tuple[str, ...]()
-    for line in filter(str.strip, text.splitlines()):
+    for line in filter(str.strip, _TABLE_HEAD.sub(r"\1:", text).splitlines()):
         item = _LIST_ITEM.match(line)
         said = list(_line(line[item.end() :] if item else line, waiting))
         if _MARK in line and _SOURCES.fullmatch(line) and found:  # "Sources: [a] [b]" closes all that is above it

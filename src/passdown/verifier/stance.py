@@ -9,19 +9,24 @@ from typing import NamedTuple
 from passdown.text import clauses
 from passdown.text.analyzer import terms
 from passdown.text.folding import fold
+from passdown.text.sentences import sentences
 from passdown.text.vocabulary import Concept, Vocabulary
 
 _MOST_DENIALS, _LONGEST_DENIAL = 500, 80
 _DENIES = re.compile(
     r"(?:\b(?:not|never|cannot)|n't)\ (?!only\b)|不得|不要|不能|不可|不应|禁止|严禁|请勿|切勿|并未|尚未|没有(?=[被做])"
 )
+_LABEL_END = re.compile(r": (?!no|nil|negative)", re.IGNORECASE)
+_CONDITION = re.compile(r"\b(?:if|unless|otherwise|avoid\w*|no|without)\b|如果|若|否则|避免|[未没无]")
 _HEDGES = re.compile(
     r"\b(?:no|not|never|none|nil|nothing|neither|nor|without|cannot|free|ruled|fail\w*|unable|avoid\w*|instead|rather"
-    r"|prohibit\w*|forbid\w*|lost|loss|stop\w*|check\w*|test\w*|look\w*|inspect\w*|if|whether|unless|only|before|until)\b"
+    r"|prohibit\w*|forbid\w*|lost|loss|check\w*|test\w*|look\w*|inspect\w*|if|whether|unless|only|before|until)\b"
     r"|n't|[未没无不否勿免]|禁止|严禁|排除|检查|测试|如果|若|才|方可"
 )
 """A clause with one of these does not plainly affirm what it names."""
-_LIGHT = frozenset(terms("find found see seen observe detect present sign evidence need require direct directly"))
+_LIGHT = frozenset(
+    terms("find found see seen observe detect present sign evidence need require directly left right never")
+)
 _LIGHT |= frozenset("未没无不得要能可应勿发现见出检到任何直接禁止严需再并尚已过")
 _OPPOSITES = [
     (re.compile(one), re.compile(other))
@@ -31,8 +36,8 @@ _OPPOSITES = [
         (r"\b(?:rose|risen|increas\w+|raised)\b|[上回]升|升高|调高", r"\b(?:fell|decreas\w+|lowered)\b|下降|降低|调低"),
         (r"\b(?:left(?:-| )?(?:hand|side)|lhs?|l/h)\b|左", r"\b(?:right(?:-| )?(?:hand|side)|rhs?|r/h)\b|右"),
         (r"\bpassed\b|(?<!不)合格", r"\bfailed\b|不合格"),
-        (r"\b(?:is|was|still|status:?|now) open\b|未关闭", r"\b(?:is|was|status:?|now) closed\b|已关闭"),
-        (r"\b(?:is|was|status:?|state:?) up\b", r"\b(?:is|was|status:?|state:?) down\b"),
+        (r"\b(?:is|was|still|status|now)\s+open\b|未关闭", r"\b(?:is|was|status|now)\s+closed\b|已关闭"),
+        (r"\b(?:is|was|status|state)\s+up\b", r"\b(?:is|was|status|state)\s+down\b"),
     )
 ]
 
@@ -44,7 +49,8 @@ class Denial(NamedTuple):
 
 class Stance:
     def __init__(self, text: str, vocabulary: Vocabulary) -> None:
-        self.folded, self._vocabulary = fold(text).replace("’", "'"), vocabulary
+        self._text, self._vocabulary = text.replace("’", "'"), vocabulary
+        self.folded = fold(self._text)
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -69,15 +75,19 @@ class Stance:
         return any(names & {concept.name for concept in denial.concepts} for denial in self.denials)
 
     @cached_property
-    def sides(self) -> frozenset[tuple[int, int]]:
-        """Which side of which pair of opposites it uses."""
-        return frozenset(
-            (pair, side) for pair, both in enumerate(_OPPOSITES) for side in (0, 1) if both[side].search(self.folded)
-        )
+    def sides(self) -> dict[tuple[int, int], str]:
+        """Which side of which pair of opposites it affirms, and in what words."""
+        said = "\n".join(each.affirmed for each in self._clauses if not _DENIES.search(each.text))
+        return {
+            (pair, side): found[0]
+            for pair, both in enumerate(_OPPOSITES)
+            for side in (0, 1)
+            if (found := both[side].search(said))
+        }
 
     @cached_property
     def _clauses(self) -> list[clauses.Clause]:
-        return clauses.split(self.folded.replace(": ", ":\n") if ": no" not in self.folded else self.folded)
+        return clauses.split("\n".join(sentences(_LABEL_END.sub("\n", self._text))))
 
     @cached_property
     def _plain(self) -> dict[str, set[int]]:
@@ -115,8 +125,7 @@ def contradictions(claim: Stance, sources: Sequence[Stance]) -> Iterator[str]:
         affirmed = claim.affirms(denial.concepts) and not claim.doubts(denial.concepts)
         if affirmed and not any(each.affirms(denial.concepts) for each in sources):
             yield f"its source says “{denial.written}”"
-    theirs = frozenset().union(*(source.sides for source in sources))
-    for pair, side in () if _HEDGES.search(re.sub("failed|不合格|未关闭", "", claim.folded)) else claim.sides - theirs:
-        if (pair, 1 - side) in theirs - claim.sides and not any(source.denials for source in sources):
-            said = _OPPOSITES[pair][side].search(claim.folded)
-            yield f"its source says the opposite of “{said and said[0]}”"
+    theirs = {side for source in sources for side in source.sides}
+    for (pair, side), said in () if _CONDITION.search(claim.folded) else claim.sides.items():
+        if (pair, side) not in theirs and (pair, 1 - side) in theirs - set(claim.sides):
+            yield f"its source says the opposite of “{said}”"
