@@ -19,7 +19,8 @@ from passdown.operating.erasure import Erasure
 from passdown.operating.health import Health
 from passdown.operating.maintenance import Background, Report
 from passdown.parts import Parts
-from passdown.records import FilterArguments, Hit, Memory, When
+from passdown.recall.recall import Hits
+from passdown.records import FilterArguments, Memory, When
 from passdown.settings import Settings
 from passdown.storage.backends import exists
 from passdown.text.times import zone_named
@@ -159,12 +160,14 @@ class Store:
         order: str = "relevance",
         by: str = "memory",
         **filters: Unpack[FilterArguments],
-    ) -> list[Hit]:
+    ) -> Hits:
         """The best k memories for a query, or the newest if there is no query.
 
         `order="latest"` gives the newest of those that really match; `by="thread"` the best of each of k threads.
         """
-        return self._parts.recall.search(query, filters, k=k, order=order, by=by, meaning=True)
+        hits = Hits(self._parts.recall.search(query, filters, k=k, order=order, by=by, meaning=True))
+        hits.degraded = self._parts.vectors.trouble
+        return hits
 
     def memories(self, *, state: str | None = None, **filters: Unpack[FilterArguments]) -> Iterator[Memory]:
         """The current version of every memory, in the order they were first written."""

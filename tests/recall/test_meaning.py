@@ -98,3 +98,15 @@ def test_a_cross_encoder_reorders_the_best_but_not_past_an_id(mem, monkeypatch):
 
     assert found(mem, "哆嗦")[0] == "fan juddering"
     assert found(mem, "PUMP-03 哆嗦")[:2] == ["PUMP-03 juddering", "fan juddering"]
+
+
+def test_the_result_says_when_it_is_by_words_alone(open_store):
+    working = [True]
+    mem = open_store(embedder=lambda texts: by_topic(texts) if working else 1 / 0)
+    fill(mem, "fan juddering")
+    assert mem.recall("fan").degraded is None
+    working.clear()
+    hits = mem.recall("the fan")
+
+    assert [hit.memory.text for hit in hits] == ["fan juddering"]
+    assert "words alone" in hits.degraded

@@ -25,6 +25,13 @@ from passdown.text.folding import key
 _FIRST_PAGE, _LAST_PAGE = 64, 8192
 
 
+class Hits(list[Hit]):
+    """What a recall found, best first."""
+
+    degraded: str | None = None
+    """Why search by meaning did less than it was set to, such as a failed embedder."""
+
+
 class Recall:
     def __init__(self, database: Database, glossary: Glossary, index: Index, vectors: Vectors) -> None:
         self._database, self._glossary, self._index, self._vectors = database, glossary, index, vectors
