@@ -58,13 +58,13 @@ class Alarms:
         """End what these later records close. The sheet must be saved, so that the database has what is open."""
         waiting: dict[str, list[str]] = {}
         jobs: dict[str, Job] = {}
-        for memory in records:
+        for memory in (each for each in records if self._reader.may_be(each, "closed")):
             marks = [self._mark(memory, name) for name in [*memory.about[:_CLOSERS], None]]
             for mark in marks:
                 if mark not in waiting:
                     waiting[mark] = [row.id for row in sheet.transaction.rows(_OPEN, tool=mark)]
             ids = [each for mark in marks for each in waiting[mark] if each != memory.id]
-            if not ids or not self._reader.may_be(memory, "closed"):
+            if not ids:
                 continue
             unread = self._parts.memories.many([each for each in ids if each not in jobs])
             jobs |= {each: self._reader.job(found) for each, found in unread.items()}

@@ -6,8 +6,9 @@ from typing import Any
 
 from sqlalchemy import Select, bindparam, select
 
+from passdown.memories.strength import LASTING
 from passdown.metabolism.sheet import Sheet
-from passdown.metabolism.vitals import PINNED
+from passdown.metabolism.vitals import HELD, PINNED
 from passdown.storage.database import Row, mine
 from passdown.storage.tables.life import ACTIVE, FADED, vitals
 
@@ -40,6 +41,12 @@ def bar(threshold: float, reading: float) -> float:
 def step(sheet: Sheet, capacity: int | None) -> bool:
     """Move some memories, and tell whether more may have to move. Only the edge of the active set is read."""
     return _by_threshold(sheet) if capacity is None else _by_capacity(sheet, capacity)
+
+
+def is_too_small(sheet: Sheet, capacity: int) -> bool:
+    """Whether pins exceed the capacity, or it has left out a current claim or an open alarm."""
+    best = sheet.transaction.rows(_BEST, pace=LASTING, most=1) if sheet.dormant else []
+    return sheet.active > capacity or any(row.rank > HELD / 2 for row in best)
 
 
 def exchange(worst: Sequence[Key], best: Sequence[Key], excess: int) -> tuple[int, int]:

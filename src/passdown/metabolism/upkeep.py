@@ -75,15 +75,17 @@ class Upkeep:
             notes.append("the weights of utility have changed, so every memory was ranked again")
         while followed < head:
             followed = self._follow(head, counts)
-        more = True
+        more, capacity, skipped = True, parts.settings.capacity, dict(rating.skipped)
         while more:
             with self.sheet() as sheet:
                 sheet.touch(due := [row.id for row in sheet.transaction.rows(_DUE, now=sheet.now)])
                 sheet.save()
-                more = len(due) == _PAGE or settling.step(sheet, parts.settings.capacity)
+                more = len(due) == _PAGE or settling.step(sheet, capacity)
+                if not more and capacity and settling.is_too_small(sheet, capacity):
+                    skipped["capacity"] = f"{capacity:,} is too few for all that is pinned, keyed or open"
             counts.update(faded=sheet.faded, woken=sheet.woken)
         totals = {"scored": 0, **counts, "active": sheet.active, "dormant": sheet.dormant}
-        return Outcome({**rating.counts, **totals}, tuple(notes), rating.skipped)
+        return Outcome({**rating.counts, **totals}, tuple(notes), skipped)
 
     def erase(self, doomed: set[str]) -> list[int]:
         """Drop these memories' vitals, and go back in the ledger to before anything that they had a bearing on."""

@@ -1,7 +1,7 @@
 """The memories just before one in the ledger, which tell what is new in it and what it repeats."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -30,10 +30,8 @@ class _Slot(NamedTuple):
     memory: str
     user: str | None
     at: int
-    detail: object
-    """Its numbers, and whether it denies anything."""
     marks: tuple[str, ...]
-    """What it is about, as one mark, then its terms."""
+    """One for what it is about; one for that with its numbers and denials; then its terms."""
     question: tuple[str | None, str | None, int | None] | None
 
 
@@ -55,8 +53,8 @@ class Window:
         holding, slot = self._holding.get(memory.user, {}), _slot(memory, at, features, stands=stands)
         follows = memory.position and (memory.user, memory.thread, memory.position - 1) in self._questions
         found = Placing(new_words(features.told, lambda term: holding.get(term, 0).bit_count()), bool(follows), 0.0)
-        if bits := [holding[term] for term in slot.marks[1:] if term in holding]:
-            found = self._compared(found, [holding.get(slot.marks[0], 0), *bits], slot)
+        if bits := [holding[term] for term in slot.marks[2:] if term in holding]:
+            found = self._compared(found, [*(holding.get(mark, 0) for mark in slot.marks[:2]), *bits], slot)
         self._add(slot)
         return found
 
@@ -68,26 +66,24 @@ class Window:
     def _compared(self, found: Placing, bits: list[int], new: _Slot) -> Placing:
         packed = np.frombuffer(b"".join([each.to_bytes(SIZE // 8, "little") for each in bits]), np.uint8)
         table = np.unpackbits(packed, bitorder="little").reshape(-1, SIZE)
-        shared = table[1:].sum(axis=0, dtype=np.uint8)
-        shares = shared / (self._sizes + (len(new.marks) - 1) - shared)
+        shared = table[2:].sum(axis=0, dtype=np.uint8)
+        shares = shared / (self._sizes + (len(new.marks) - 2) - shared)
         # Summed as whole numbers, so that the result does not depend on which slot holds which memory.
-        resemblance = int((shares * shares * shares * 1e6).astype(np.int64).sum()) / 1e6
-        shares *= table[0]
-        if (share := float(shares.max())) < _ALIKE:
-            return found._replace(resemblance=resemblance)
-        tied = np.flatnonzero(shares == share)
-        slot = self._slots[tied[np.argmax((tied - self._next) % SIZE)]]
-        assert slot is not None
-        # "Did not replace" and "28 mTorr" do not stand in for "replaced" and "25 mTorr".
-        likeness = 1.0 if share >= _SAME and slot.detail == new.detail else _IN_PART * share**3
-        if slot.at > new.at:
-            return found._replace(resemblance=resemblance, shadow=likeness)
-        return found._replace(resemblance=resemblance, precedent=slot.memory, likeness=likeness)
+        found = found._replace(resemblance=int((shares * shares * shares * 1e6).astype(np.int64).sum()) / 1e6)
+        for peers, least, whole in ((table[1], _SAME, True), (table[0], _ALIKE, False)):
+            if (share := float((among := shares * peers).max())) >= least:
+                tied = np.flatnonzero(among == share)
+                latest = cast(_Slot, self._slots[tied[np.argmax((tied - self._next) % SIZE)]])
+                likeness = 1.0 if whole else _IN_PART * share**3
+                if latest.at > new.at:
+                    return found._replace(shadow=likeness)
+                return found._replace(precedent=latest.memory, likeness=likeness)
+        return found
 
     def _add(self, slot: _Slot) -> None:
         place, self._next = self._next, (self._next + 1) % SIZE
         self._empty(place)
-        self._slots[place], self._sizes[place], self._place_of[slot.memory] = slot, max(len(slot.marks) - 1, 0), place
+        self._slots[place], self._sizes[place], self._place_of[slot.memory] = slot, max(len(slot.marks) - 2, 0), place
         holding, bit = self._holding[slot.user], 1 << place
         for mark in slot.marks:
             holding[mark] = holding.get(mark, 0) | bit
@@ -111,8 +107,9 @@ def _slot(memory: Memory, at: int, features: Features, *, stands: bool) -> _Slot
     question = (memory.user, memory.thread, memory.position) if features.asks and memory.thread else None
     # A model's words and summaries only repeat what others said.
     if not (stands and memory.evidence and memory.kind in ("episode", "knowledge")):
-        return _Slot(memory.id, memory.user, at, None, (), question)
+        return _Slot(memory.id, memory.user, at, (), question)
     terms = sorted(features.terms)[:_MOST_TERMS]
     subject = "\0".join([" ", *sorted(map(key, memory.about)), memory.speaker or "", memory.kind])
-    detail = features.denies, [term for term in terms if term[0].isdigit()]
-    return _Slot(memory.id, memory.user, at, detail, (subject, *terms), question)
+    # "Did not replace" and "28 mTorr" do not stand in for "replaced" and "25 mTorr".
+    detail = "\1".join([subject, str(features.denies), *(term for term in terms if term[0].isdigit())])
+    return _Slot(memory.id, memory.user, at, (subject, detail, *terms), question)

@@ -79,8 +79,11 @@ class Rules:
 def any_of(phrases: Iterable[str]) -> str:
     """A pattern for the longest of these folded phrases, never inside an English word."""
 
-    def whole(phrase: str) -> str:
-        before, after = "(?<![a-z])" * phrase[0].isascii(), "(?![a-z])" * phrase[-1].isascii()
-        return before + r"\s+".join(map(re.escape, phrase.split())) + after
+    def either(listed: Iterable[str]) -> str:
+        spelt = (r"\s+".join(map(re.escape, each.split())) + "(?![a-z])" * each[-1].isascii() for each in listed)
+        return "|".join(spelt) or "(?!)"
 
-    return "(?:" + ("|".join(map(whole, sorted(phrases, key=len, reverse=True))) or "(?!)") + ")"
+    # One guard for all: a guard for each would be tried at every character.
+    ordered = sorted(phrases, key=len, reverse=True)
+    english, other = (either(each for each in ordered if each[0].isascii() == wanted) for wanted in (True, False))
+    return rf"(?:(?<![a-z])(?:{english})|(?=[^\x00-\x7f])(?:{other}))"
