@@ -17,7 +17,8 @@ class Causes:
         self._follows = frozenset(phrasing.words("cause_follows"))
         self._cue = phrasing.any_of("cause_follows", "cause_precedes")
         self._doubt = re.compile(rf"{phrasing.any_of('hedges').pattern}|\?")
-        self._denial = re.compile(rf"(?:{phrasing.any_of('denials').pattern}|n['’]t)(?: been| be|是| )*$")
+        self._any_denial = re.compile(rf"{phrasing.any_of('denials').pattern}|n['’]t")
+        self._denial = re.compile(rf"(?:{self._any_denial.pattern})(?: been| be|是| )*$")
 
     def of(self, text: str) -> list[Content]:
         """Each cause that is stated, and neither doubted nor denied."""
@@ -34,7 +35,7 @@ class Causes:
             if cues and not any(self._denial.search(said, 0, cue.start()) for cue in cues):
                 if " ".join(cues[0][0].split()) in self._follows:  # "由于 A 导致 B" has both cues
                     yield said[cues[0].end() : cues[1].start() if cues[1:] else None]
-                else:
+                elif not self._any_denial.search(said, 0, cues[0].start()):
                     # "B 是由 A 引起的"; and in "A, which caused B" the cause is the clause before.
                     cause = re.split("[由因是]", said[: cues[0].start()])[-1].strip()
                     yield previous if cause in ("", "which", "this", "that") else cause

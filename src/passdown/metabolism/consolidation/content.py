@@ -23,7 +23,7 @@ _LEAST_RETOLD = 0.5
 _MOST_ADDED = 3
 """A reply that holds all of a memory may be this many times as long."""
 
-_LETTER_A = re.compile(r"(?<=[A-Za-z] )(?:A\b|a(?=\W*$))|(?<=[^ -~]) ?[Aa](?![A-Za-z])|^A(?= ?[^ -~])")
+_LETTER_A = re.compile(r"(?<=[A-Za-z] )(?:A\b|a(?=\W*$))|(?<=[^ -~]) ?[Aa](?![A-Za-z])|(?<![\w-])A(?= ?[^ -~])")
 _SYMBOL = r"[<>≤≥±%]|\+(?=\d)|[零一二两三四五六七八九十百千万]{2,}"
 
 

@@ -121,18 +121,19 @@ class Cycle:
         notes = self._shelf.fresh(ids)
         with self._write() as transaction:
             new = filing.file(transaction, notes, self._shelf.notes.language.calendar)
-            # After a restore, what retired one of these may be gone.
-            backlog.add(transaction, backlog.RETIREMENT, [note.memory.id for note in notes if note.superseded])
             if reached:
                 backlog.reach(transaction, "memories", reached)
         return new
 
     def _link(self) -> None:
         while ids := self._waiting(backlog.LINKS, 2 * _PAGE):
-            found = Relating(self._parts, self._shelf, self._shelf.many(ids).values()).links()
+            notes = self._shelf.many(ids).values()
+            found = Relating(self._parts, self._shelf, notes).links()
             with self._write() as transaction:
                 backlog.done(transaction, backlog.LINKS, ids)
                 added = linking.store(self._parts, ids, found)
+                # After an erasure or a restore, the link that retired one of these may be gone without a trace.
+                backlog.add(transaction, backlog.RETIREMENT, [note.memory.id for note in notes if note.superseded])
             self._counts["links"] += sum(link.relation != "derived_from" for link in added)
             self._counts["conflicts"] += sum(link.relation == "conflicts_with" for link in added)
             worth_noting = sorted(link for link in added if link.relation in _NOTED and link.reason != "key")

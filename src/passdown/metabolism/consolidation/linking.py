@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, delete, select
 from passdown.memories.links import HELD, INVERSE, Linked, is_one_of, linked
 from passdown.memories.writing import SUPERSEDED, Batch, Version
 from passdown.metabolism.consolidation import backlog, filing, topics
+from passdown.metabolism.consolidation.notes import has_held
 from passdown.metabolism.consolidation.shelf import current
 from passdown.metabolism.merges import Merges
 from passdown.parts import Parts
@@ -74,7 +75,7 @@ def retire(parts: Parts, ids: Collection[str]) -> Counter[str]:
         batch, counts = Batch(transaction, head.seq, now), Counter[str]()
         for row in (rows[each] for each in ids if each in rows and rows[each].retired_by in (None, SUPERSEDED)):
             later = [rows[each] for each in successors[row.id] if each in rows]
-            times = [max(new.at, row.at) for new in later if new.retired_at is None or new.retired_at >= new.at]
+            times = [max(new.at, row.at) for new in later if has_held(new)]
             if (moment := min(times, default=None)) != row.retired_at:
                 version = Version.of(row)
                 body = {name: value for name, value in version.body.items() if not name.startswith("retired_")}

@@ -92,6 +92,11 @@ class Note:
         self.entries.setdefault(Entry.of(name, self.at, self.memory.id), detail)
 
 
+def has_held(row: Row) -> bool:
+    """As with keys, one that was retired before its time came never held. One of ours may since have been moved."""
+    return bool(row.retired_at is None or row.retired_at >= row.at or row.retired_by == SUPERSEDED)
+
+
 def is_of_a_session(memory: Memory) -> bool:
     """Its session folds it."""
     return memory.source == "session" and memory.user is not None
@@ -127,8 +132,7 @@ class Notes:
 
     def read(self, row: Row) -> Note:
         memory = self.memory(row)
-        held = row.retired_at is None or row.retired_at >= row.at
-        note = Note(memory, row.at, held, row.retired_at is None, row.retired_by == SUPERSEDED)
+        note = Note(memory, row.at, has_held(row), row.retired_at is None, row.retired_by == SUPERSEDED)
         if row.claim and note.held:
             note.file(series.named(series.KEY, row.claim))
         if row.claim or not note.held or memory.kind in ("summary", "insight") or is_of_a_session(memory):

@@ -11,6 +11,7 @@ from passdown.memories.links import Linked, linked
 from passdown.metabolism.consolidation import series
 from passdown.metabolism.consolidation.content import LONGEST, Content, difference, retells
 from passdown.metabolism.consolidation.filing import STATEMENTS
+from passdown.metabolism.consolidation.linking import decisions
 from passdown.metabolism.consolidation.notes import Note
 from passdown.metabolism.consolidation.series import Entry
 from passdown.metabolism.consolidation.shelf import Shelf
@@ -29,6 +30,7 @@ _ONE_SHIFT = timedelta(hours=24)
 _SIMILAR = 0.5
 """The share of their words that two texts with no trouble in common must have in common."""
 _SEARCHED = 8
+_FATES = ("superseded_by", "conflicts_with")
 _LOOKED_BACK = (series.SAME, series.ALIKE, series.TROUBLE, series.BAND, series.ENTITY)
 
 _WITH_REF = select(memories.c.id).where(mine(memories), among(memories.c.ref))
@@ -81,7 +83,16 @@ class Relating:
             elif later and entry[0] == series.ATTRIBUTE:
                 with self._parts.database.read() as transaction:
                     members = series.after(transaction, entry, STATEMENTS)
-                if found := fate(value, [(each.entry.memory, Value(*each.detail)) for each in members]):
+                    decided = decisions(transaction, [note.memory.id])
+                parted = {
+                    row.other if row.memory == note.memory.id else row.memory
+                    for row in decided
+                    if row.relation in _FATES and not row.holds
+                }
+                others = [
+                    (each.entry.memory, Value(*each.detail)) for each in members if each.entry.memory not in parted
+                ]
+                if found := fate(value, others):
                     yield Linked(note.memory.id, *found, "changed" if found[0] == "superseded_by" else "differs")
 
     def _base(self, note: Note, content: Content) -> Linked | None:

@@ -22,6 +22,7 @@ _LONGEST_TEXT, _LONGEST_CLAUSE = 400, 140
 _LONGEST_NAME = 4
 """Words or Chinese characters in a value that is no amount."""
 _DIGIT = re.compile(r"\d")
+_DAYS = {"week": 7, "周": 7, "month": 30, "个月": 30, "year": 365, "年": 365}
 _UNIT = re.compile(r"[a-z°%/23]*|[^ -~]{1,2}")
 
 
@@ -103,11 +104,11 @@ class Statements:
             if text and len(text) <= _LONGEST_CLAUSE
         ]
         found = [statement for _, statement in read if statement]
-        if not found or is_question(memory.text):
+        if not found or is_question(memory.text) or self._hedge.search(key(memory.text)):
             return []
         others = any(self._contents.of(text).clauses for text, statement in read if not statement)
         others |= any(len(text) > _LONGEST_CLAUSE for text in said)
-        unsure = others or not memory.dated or self._hedge.search(key(memory.text)) is not None
+        unsure = others or not memory.dated
         alone = len(found) == 1 and not (others or memory.pinned)
         return [
             each._replace(
@@ -176,7 +177,8 @@ def _amount(written: str) -> tuple[str, str, str] | None:
     """As written, in the base unit, and its dimension."""
     if (spec := quantities.spec_of(written)) is None:
         return None
-    unit = quantities.unit_named(spec.unit)
+    days = _DAYS.get(stem(spec.unit))
+    unit = quantities.Unit("time", days * 86_400) if days else quantities.unit_named(spec.unit)
     if not (unit or _UNIT.fullmatch(spec.unit)):
         return None
     factor, offset = (unit.factor, unit.offset) if unit else (1, 0)
