@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -122,7 +123,7 @@ def checked(arguments: Mapping[str, Argument], values: object) -> dict[str, Any]
     if missing := [name for name, each in arguments.items() if each.required and values.get(name) is None]:
         raise InvalidInput(f"{', '.join(missing)} must be given")
     return {
-        name: each.default if values.get(name) is None else each.check(values[name], name)
+        name: deepcopy(each.default) if values.get(name) is None else each.check(values[name], name)
         for name, each in arguments.items()
     }
 

@@ -17,7 +17,7 @@ class Fit(NamedTuple):
     name: str
     relevance: float
     confidence: float
-    """The machine and the profile in equal parts, however few the examples: what acting without asking goes by."""
+    """Relevance, or more if a machine with few examples is convinced: what acting without asking goes by."""
     score: float
     """Relevance, discounted by failures and misuses."""
 
@@ -40,7 +40,7 @@ def fits(
     examples = np.array([len(each.examples) for each in skills])
     taught = _taught(examples.mean())
     relevance = np.clip(taught * machine + (1 - taught) * profile, 0, 1)
-    confidence = np.clip((machine + profile) / 2, 0, 1)
+    confidence = np.clip((machine + profile) / 2, relevance, 1)
     worded = wording(text)
     for place, each in enumerate(skills):
         if (serves := each.known.get(worded, each.name in ruled or None)) is not None:

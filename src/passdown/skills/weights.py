@@ -57,7 +57,7 @@ PRIOR_USES = 5.0
 MISUSED = 2.0
 
 # Routing
-SURE = 0.35
+SURE = 0.33
 """The confidence from which the classifier decides alone."""
 LEAD = 0.7
 """The most that the runner-up may then have, as a share of the best."""
