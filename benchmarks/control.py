@@ -164,15 +164,17 @@ def long_session(rounds=1000):
             session.add([{"role": "user", "content": said}, {"role": "assistant", "content": reply}])
             seconds.append(time.process_time() - started)
             whole.append(estimate(f"{said}\n{reply}"))
-            tokens.append(session.context(worded(MESSAGES[2], chance), budget=100_000).tokens)
+            if number % 5 == 4:
+                tokens.append(session.context(worded(MESSAGES[2], chance), budget=100_000).tokens)
             if number % 25 == 24:
                 mem.maintain()
     whole = list(itertools.accumulate(whole))
     for end in (rounds // 10, rounds // 4, rounds // 2, rounds * 3 // 4, rounds):
         span = slice(end - rounds // 20, end)
+        sizes = tokens[span.start // 5 : end // 5]
         print(
-            f"rounds {span.start + 1}-{end}: context {statistics.fmean(tokens[span]):,.0f} tokens "
-            f"(most {max(tokens[span]):,}); whole transcript {whole[end - 1]:,}; "
+            f"rounds {span.start + 1}-{end}: context {statistics.fmean(sizes):,.0f} tokens "
+            f"(most {max(sizes):,}); whole transcript {whole[end - 1]:,}; "
             f"add with its tick {statistics.median(seconds[span]) * 1000:.1f} ms"
         )
 

@@ -46,6 +46,7 @@ def test_size_raises_the_threshold_only_while_regret_allows():
     assert threshold(active=800, regret=0.2, uses=20) == 0.15
     assert threshold(active=800, regret=0.5, uses=20) < 0.15
     assert threshold(active=800, regret=0.0, uses=20, ceiling=0.15) == 0.15
+    assert threshold(0.25, active=800, regret=0.0, uses=20) > threshold(0.25, active=800) == 0.25
 
 
 def test_one_unlucky_use_changes_nothing_and_a_small_store_keeps_its_threshold():

@@ -23,6 +23,8 @@ REGRET_BAND = (0.10, 0.15)
 _SURE = 2.0
 """Standard errors by which regret must pass its band: a window holds only a handful of uses."""
 _FEW_USES, _FEW_HITS = 3, 0.20
+_UNGUARDED = 0.25
+"""The highest that the threshold is raised with too few uses to show regret: above it, plain notes start dormant."""
 _FORGIVEN = 0.0005
 """How far the ceiling that regret left rises at each later decision. Without one, size and regret take turns."""
 _PULL = 0.25
@@ -155,21 +157,21 @@ def threshold(
 ) -> Adjustment | None:
     """The size loop. A higher threshold evicts more. `resting` is what the pack, a person or the tuner chose."""
     size, regret, resting = signals.active / target, signals.regret or 0, _within(resting, THRESHOLD.easy)
-    count, room = f"{signals.active:,} memories are active, for a target of {target:,}", ceiling - value
+    is_known = signals.uses >= _FEW_USES
+    room = (ceiling if is_known else min(ceiling, _UNGUARDED)) - value
     may_rise = regret <= REGRET_BAND[0] and room >= THRESHOLD.least_step
-    step, reason = 0.0, ""
+    count, step, reason = f"{signals.active:,} memories are active, for a target of {target:,}", 0.0, ""
     if signals.regretful:
         step, reason = -_LOWER, f"{regret:.0%} of {signals.uses} verified uses had to wake a dormant memory"
     elif size > SIZE_BAND and may_rise:
-        step, reason = _RAISE * min(math.log(size, _FULL_STEP_AT), 1), f"{count}, and regret is {regret:.0%}"
-        if signals.uses < _FEW_USES:
-            is_blind = (signals.hit_rate or 0) < _FEW_HITS
-            step, reason = (
-                (step / 2, f"{count}; a half step, as little is cited or verified") if is_blind else (step, count)
-            )
+        step, reason = _RAISE * min(math.log(size, _FULL_STEP_AT), 1), count
+        if is_known:
+            reason += f", and regret is {regret:.0%}"
+        elif (signals.hit_rate or 0) < _FEW_HITS:
+            step, reason = step / 2, f"{count}; a half step, since little is cited or verified"
     elif size < 1 / SIZE_BAND and value > resting:
         step, reason = -min(_LOWER, value - resting), f"only {count}"
-    elif value < resting and may_rise and signals.uses >= _FEW_USES:
+    elif value < resting and may_rise and is_known:
         step, reason = min(_LOWER, resting - value), f"regret is down to {regret:.0%}, so back toward {resting:.2f}"
     return THRESHOLD.turned(value, min(step, max(room, 0)), reason)
 
