@@ -80,6 +80,41 @@ def test_a_doubtful_request_needs_a_yes_in_the_very_next_message(mem, say):
     assert raised(mem) == ["问题: ETCH-002 界面"]
 
 
+def test_small_talk_and_second_thoughts_are_not_taken_for_the_problem(mem, say):
+    say("raise a ticket for ETCH-002")
+    for text in ("ok", "hang on, let me check with the lead", "/focus", "我先去现场看看"):
+        assert "What is the problem?" in say(text).text or "取消" in say(text).text
+    assert "Shall I go ahead?" in say("lunch is here").text
+    say("no, I meant the door is stuck", "yes")
+    assert raised(mem) == ["Problem: ETCH-002 door is stuck"]
+
+
+def test_a_question_after_a_write_is_no_correction_and_a_dictated_fix_is_no_request(mem, say):
+    assert say("报修 ETCH-002 漏水", "sorry, what is wrong with CMP-02").source == "memory"
+    say("关闭工单 WO-1001", "处理：压力改成 3 psi")
+    assert (mem.get("WO-1001").text.endswith("处理: 压力改成 3 psi"), mem.approvals.list()) == (True, [])
+
+
+def test_a_request_that_fits_two_skills_is_asked_about(mem, say):
+    for name in ("wet", "dry"):
+        mem.skills.add(
+            Skill(name, f"Show the {name} clean plan", patterns="clean plan", run=lambda call, name=name: name)
+        )
+    assert "2. Show the" in (asked := say("clean plan").text)
+    assert say("第二个").text in asked.splitlines()[2]
+
+
+def test_what_a_model_routes_to_writes_only_after_a_yes(open_store):
+    mem = open_store(model=FakeModel({"steps": [{"skill": "purge", "words": "flush"}]}))
+    calls = []
+    for name in ("purge", "vent"):
+        mem.skills.add(Skill(name, f"{name} the line", patterns="flush", run=calls.append, effect="outside"))
+    session = mem.session("ENG001")
+    assert ("purge the line. Shall I go ahead?" in session.ask("flush").text, calls) == (True, [])
+    session.ask("yes")
+    assert len(calls) == 1
+
+
 def test_the_rest_of_a_compound_request_waits_for_the_first_part_and_ends_with_it(mem, say):
     assert "也未执行" in say("报修 ETCH-002，然后更新工厂为 Fab_B", "取消").text
     say("报修 ETCH-002，然后更新工厂为 Fab_C")

@@ -194,6 +194,8 @@ class Agenda:
                 telling.assumed(run, desk, reply)
             for reason in [] if state.offered else list(run.invalid.values())[:1]:
                 reply.say("act_invalid", reason=reason[:1].upper() + reason[1:])
+            if state.replaces and state.offered:
+                reply.say("act_would_replace")
             self.open.append(state)
             for oldest in self.open[:-_MOST_OPEN]:
                 self.drop(oldest)

@@ -4,7 +4,8 @@ import re
 from typing import Any, NamedTuple
 
 from passdown.assistant import specs
-from passdown.assistant.acts.message import Message, Span
+from passdown.assistant.acts import steering
+from passdown.assistant.acts.message import Message, Span, blanked
 from passdown.assistant.acts.values import Values, is_free
 from passdown.assistant.question import Question
 from passdown.assistant.topic import Topic
@@ -38,16 +39,14 @@ def to_the_question(message: Message, question: Question, procedure: Procedure, 
     takes = next((slot for slot in texts if slot.name not in values.found), None)
     if _is_other_business(message, question, wants_a_term=bool(takes and not is_free(takes))):
         return None
+    if steering.hesitates(rest) and not (values.found or message.is_eventful(rest)):  # "let me ask the lead"
+        return Given({})
     if takes is asked:
         # Another tool's name may be part of the story, or the message may be about that tool.
         named = {name: value for name, value in values.found.items() if run.slots.get(name, value) != value}
         if named and is_free(asked):
             return Given({asked.name: message.typed}, doubtful=True)
-        odd = (
-            is_free(asked)
-            and question.intent not in (None, "statement", "difference")
-            and not message.is_eventful(rest)
-        )
+        odd = is_free(asked) and _is_odd(message, question, rest)
         text = values.whole_rest if is_free(asked) else rest
         return Given(values.found | {asked.name: text or message.typed}, odd)
     if takes and rest and (message.is_eventful(rest) or asked.name in values.found):
@@ -57,10 +56,23 @@ def to_the_question(message: Message, question: Question, procedure: Procedure, 
     return Given({asked.name: rest or message.typed}) if len(message.plain) <= _LONGEST_GUESS else None
 
 
+def is_dictated(message: Message, procedure: Procedure) -> bool:
+    """Whether it is all values, one of them free text, as "fix: set the flow to 120" is."""
+    values = _read(message, procedure)
+    return not values.rest and any(is_free(procedure.slots[name]) for name in values.found)
+
+
 def corrected(message: Message, wording: list[Span], procedure: Procedure, run: Run) -> Given | None:
     """What "no, I meant …" changes. Words that are no name or number replace the last text that the run was given."""
     values = _read(message, procedure, wording)
     rest = values.rest
+    if "?" in message.plain or is_question(blanked(message.plain, wording, " ").strip()):
+        return None
+    changes = any(run.slots.get(name) != value for name, value in values.found.items())
+    if changes and (rest or not wording) and not message.is_eventful(rest):  # "oops, it is the other one, ETCH-002"
+        return Given(values.found, doubtful=True)
+    if not wording:
+        return None
     if not rest:
         # "Not ETCH-002", with nothing in its place, empties the slot.
         denied = [name.name for name in message.names if any(start <= name.span[0] < end for start, end in wording)]
@@ -68,7 +80,7 @@ def corrected(message: Message, wording: list[Span], procedure: Procedure, run: 
         return Given(slots, bool(values.others)) if slots else None
     texts = [name for name, slot in procedure.slots.items() if slot.type == "text" and name not in values.found]
     slot = next(reversed([name for name in texts if name in run.slots]), None) or next(iter(texts), None)
-    if slot is None or is_question(rest) or "?" in message.plain:
+    if slot is None:
         return None
     return Given(values.found | {slot: rest}, is_free(procedure.slots[slot]) and slot in run.slots)
 
@@ -77,6 +89,16 @@ def _read(message: Message, procedure: Procedure, without: list[Span] | None = N
     values = Values(message, procedure, (0, len(message.plain)), without or ())
     values.read()
     return values
+
+
+def _is_odd(message: Message, question: Question, text: str) -> bool:
+    """Whether words that any free text could take may well have been meant for something else."""
+    if steering.hesitates(text):
+        return True
+    if message.is_eventful(text):
+        return False
+    of_the_trade = any(each.kind in ("phrase", "code") for each in message.desk.vocabulary.concepts(text))
+    return not of_the_trade or question.intent not in (None, "statement", "difference")
 
 
 def _is_other_business(message: Message, question: Question, *, wants_a_term: bool) -> bool:

@@ -1,12 +1,15 @@
 """Listing, approving and rejecting approvals from a conversation."""
 
 import re
+from contextlib import suppress
 
 from passdown.assistant.acts import telling
 from passdown.assistant.desk import Desk
 from passdown.assistant.reply import Reply
+from passdown.errors import NotFound
 from passdown.procedures.approvals import Approvals
 from passdown.procedures.procedures import Procedures
+from passdown.procedures.runs import Approval
 
 _MOST_LISTED = 20
 _ID = r"(?:apr[- ]?|#)(?P<number>\d{1,9})"
@@ -22,7 +25,7 @@ _LISTS = (
     r"|(?:what|anything)(?:'s| is)? (?:waiting (?:for|on)|awaiting|pending|needs?) (?:my )?approval\W*"
     r"|(?:查看?|有没有|有哪些|有什么|有)?(?:待|等待|需要我?|要我?)(?:审批|批准)的?(?:申请|列表|事项|变更)?(?:有哪些|吗)?\W*"
 )
-_STATUS = r"(?:.{0,20}(?<![a-z]))?apr-(?P<number>\d{1,9})(?!\d).{0,30}"
+_NAMES_ONE = r".{0,20}?(?<![\dA-Za-z-])(APR-[1-9]\d{0,8})(?![\d-]).{0,30}"
 
 
 def attend(text: str, desk: Desk, reply: Reply) -> bool:
@@ -41,11 +44,18 @@ def attend(text: str, desk: Desk, reply: Reply) -> bool:
             reply.add("- " + telling.approval(each, procedures.get(each.run), desk, reply))
         if pending[_MOST_LISTED:]:
             reply.say("more_groups", groups=len(pending) - _MOST_LISTED)
-    elif (said := re.fullmatch(_STATUS, text, re.IGNORECASE)) and not desk.known(f"APR-{said['number']}"):
-        asked = approvals.get(f"APR-{int(said['number'])}")
+    elif asked := _named(text, desk):
         if asked.state == "used":
             reply.say("act_approved", approval=asked.id, by=asked.approver)
         telling.outcome(procedures.get(asked.run), desk, reply)
     else:
         return False
     return True
+
+
+def _named(text: str, desk: Desk) -> Approval | None:
+    """The approval that a short message is about. APR-12 may also be a day, or somebody's own record."""
+    with suppress(NotFound):
+        if (said := re.fullmatch(_NAMES_ONE, text)) and not desk.by_ref(said[1]):
+            return desk.parts.one(Approvals).get(said[1])
+    return None

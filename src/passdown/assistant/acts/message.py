@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from passdown.assistant import names
-from passdown.assistant.acts.stance import NAME
+from passdown.assistant.acts.stance import NAME, is_a_demand
 from passdown.assistant.desk import Desk
 from passdown.assistant.lexicon import ACTION, FAULT
 from passdown.text.folding import narrow
+from passdown.text.sentences import is_question
 
 Span = tuple[int, int]
 
@@ -53,12 +54,23 @@ class Message:
                 start = max((sequel or joint).end(), start)
         return [(start, end) for start, end in [*found, (start, len(self.plain))] if self.plain[start:end].strip()]
 
+    @cached_property
+    def demands(self) -> list[Span]:
+        """The clauses that seem to ask for something to be done, whatever it is. None do beside a question."""
+        found = [each for each in self.clauses if is_a_demand(self.plain[slice(*each)])]
+        asks = found and any(is_question(self.plain[slice(*each)]) for each in self.clauses if each not in found)
+        return [] if asks else found
+
     def is_fault(self, text: str) -> bool:
-        return any(token.role == FAULT for token in self.desk.lexicon.tokens(text[:_READ]))
+        return FAULT in self._roles(text)
 
     def is_eventful(self, text: str) -> bool:
-        """Whether it tells of something wrong, or of something done."""
-        return any(token.role in (FAULT, ACTION) for token in self.desk.lexicon.tokens(text[:_READ]))
+        """Whether it tells of something wrong, or of work other than looking."""
+        return not self._roles(text).isdisjoint((FAULT, ACTION))
+
+    def _roles(self, text: str) -> set[str]:
+        lexicon = self.desk.lexicon
+        return {token.role for token in lexicon.tokens(text[:_READ]) if token.name not in lexicon.looking}
 
 
 def blanked(text: str, spans: Iterable[Span], mark: str) -> str:

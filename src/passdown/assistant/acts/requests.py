@@ -74,7 +74,8 @@ def hit_in(message: Message, clause: Span, procedure: Procedure, patterns: Seque
     after, earlier = after.partition(":")[0], re.split(r"[。!?]|\.\s", marked[:start])[-1]
     said = marked[start + action.start() : start + action.end()]
     taken = stance.of_a_write(earlier, before, said, after, message.is_fault)
-    return Hit(clause, procedure, action, taken, lead)
+    loose = taken is Stance.SURE and action.groupdict().get("ask") is not None
+    return Hit(clause, procedure, action, Stance.DOUBTFUL if loose else taken, lead)
 
 
 def read(message: Message, hits: Sequence[Hit], without: Sequence[Span] = ()) -> list[Request]:
@@ -96,16 +97,16 @@ def read(message: Message, hits: Sequence[Hit], without: Sequence[Span] = ()) ->
     return [request for _, request in sorted(found, key=lambda each: each[0])]
 
 
-def guessed(message: Message, procedure: Procedure) -> Request:
-    """A request that a classifier or a model chose. It is not known which of its words name the action."""
+def guessed(message: Message, procedure: Procedure, *, picked: bool = False) -> Request:
+    """A request that a classifier or a model chose, or that the user `picked` from their list."""
     values = Values(message, procedure, (0, len(message.plain)))
     values.read()
-    if slot := _open_text(procedure, values):
-        told = [
-            message.typed[slice(*each)] for each in message.clauses if message.is_fault(message.plain[slice(*each)])
-        ]
-        values.found |= {slot: " ".join(told)} if told and len(message.clauses) > len(told) else {}
-    return Request(message.typed, procedure.name, values.found, doubtful=writes(message.desk.parts, procedure))
+    # It is not known which words name the action, so only a clause of its own can be its free text.
+    told = [each for each in message.clauses if message.demands and each not in message.demands]
+    if (slot := _open_text(procedure, values)) and told and message.is_eventful(story := values.left_of(told[0])):
+        values.found[slot] = story
+    to_come = picked and _open_text(procedure, values)  # its question is as good as asking for a yes
+    return Request(message.typed, procedure.name, values.found, writes(message.desk.parts, procedure) and not to_come)
 
 
 def _wanted(message: Message, hits: Sequence[Hit]) -> Iterator[Hit]:
@@ -153,8 +154,9 @@ def _requests(message: Message, hit: Hit, span: Span, without: list[Span], mixed
         attached = message.marked[start + hit.action.end() :][:1].isalnum()
         doubtful |= not message.is_eventful(rest) and (length < 2 or attached or not values.found)
         values.found[slot] = rest
-    elif unused := values.unused:
-        doubtful |= not message.is_eventful(unused) or hit.clause[1] - start > hit.action.end()
+    elif rest := values.unused:
+        unused = values.left_of(hit.clause)
+        doubtful |= bool(unused) or not message.is_eventful(rest)
     doubtful &= writes(message.desk.parts, procedure)
     request = Request(message.typed[slice(*span)], procedure.name, values.found, doubtful, unused * doubtful)
     yield request

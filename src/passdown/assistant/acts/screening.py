@@ -2,7 +2,6 @@
 
 import re
 
-from passdown.assistant.acts import stance
 from passdown.assistant.acts.message import Message
 from passdown.procedures.catalog import Catalog
 from passdown.sessions.conversation import Conversation
@@ -14,11 +13,14 @@ _STEERS = re.compile(
     r"cancel|undo|abort|withdraw|appr|apr|reject|deny|decline|批准|审批|同意|通过|驳回|拒绝|否决|取消|撤[销回]|作废",
     re.IGNORECASE,
 )
+_WANTS_A_FACT = re.compile(
+    r"^(?:what|when|which|who|why|how (?:many|much|often))\b|多少|几次|什么时候|哪|上次怎么", re.I
+)
 
 
 class Screening:
     def __init__(self, message: Message, conversation: Conversation) -> None:
-        parts, self._text = message.desk.parts, message.plain
+        parts, self._message, self._text = message.desk.parts, message, message.plain
         self.pending, self.note = conversation.pending or {}, conversation.note or {}
         procedures, skills = parts.one(Catalog).current().active(), parts.one(Registry).catalog()
         self.intents = [each.intent() for each in procedures]
@@ -26,8 +28,11 @@ class Screening:
         """What the user added. Unlike a pack's, it may have examples and no pattern, and may answer questions."""
         self.patterns = {each.name: each.patterns for each in (*skills.intents, *self.intents)}
         clauses = [] if message.plain.startswith("/") or not any(self.patterns.values()) else message.clauses
-        route = parts.one(Router).route
-        routes = {each: route(message.plain[slice(*each)], self.intents, stages=("rule",)) for each in clauses}
+        route, intents = parts.one(Router).route, self.intents
+        # Such a question is no request unless a pattern expects its question word, so the others need no compiling.
+        if len(clauses) == 1 and ":" not in self._text and (asks := _WANTS_A_FACT.search(self._text)):
+            intents = [each for each in intents if asks[0].lower() in " ".join(each.patterns).lower()]
+        routes = {each: route(message.plain[slice(*each)], intents, stages=("rule",)) for each in clauses}
         self.matched = {clause: found for clause, each in routes.items() if (found := each.chosen or each.candidates)}
         """For each clause in which a rule matches, what it may ask for."""
 
@@ -35,5 +40,5 @@ class Screening:
     def is_plain(self) -> bool:
         if self.matched or self.pending or self.own or self.note.keys() & {"run", "choices"}:
             return False
-        may_demand = self.patterns and (not is_question(self._text) or re.search("you|[帮请烦]", self._text))
-        return not (_STEERS.search(self._text) or (may_demand and stance.is_a_demand(self._text)))
+        may_demand = self.intents and (not is_question(self._text) or re.search("you|[帮请烦]", self._text))
+        return not (_STEERS.search(self._text) or (may_demand and self._message.demands))

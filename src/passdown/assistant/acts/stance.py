@@ -34,7 +34,7 @@ POLITE = (
     "请(?!问)|麻烦|劳驾|帮忙|帮我?|替我|给我|我们?(?:想要|需要|要|想|来|得)|赶紧|赶快|(?<!不)需要",
 )
 _IDLE = (
-    r"ok(?:ay)?|hi|hey|yes|so|now|just|also|and|then|first|quickly|actually|instead|for|on|the|this|tool|machine",
+    r"ok(?:ay)?|(?:we|you) can|needs?|hi|hey|yes|so|now|just|also|and|then|first|quickly|actually|instead|for|on|the|this|tool|machine",
     "能不能|可不可以|能否|可以|能|[你您]|把|将|给|为|对|这台|那台|这个|它|的|设备|机台|马上|立即|立刻|现在|尽快|直接|顺便"
     "|一?下|先|再|也|就|那|去|快|想|要|得|还是|好",
 )
@@ -53,10 +53,10 @@ _NEGATED = (
 )
 _FORBIDS = r"don'?t|do not|never|no need", "(?<![特分区级个识类])别|不要|不用|不必|不需|不准|不许|无需"
 _ASKING = (
-    r"how|what'?s?|why|who|whom|which|where|whether|(?:^|(?<=me )|(?<=know ))when|should|shall|explain|tell me|show me"
+    r"how|what'?s?|why|who|whom|which|where|whether|(?:^|(?<=me )|(?<=know ))when|(?:should|shall) (?:i|we|it|the|this|§+)|explain|tell me|show me"
     r"|(?:can|could|may|do|did|must|have|has|will|would|am|was|were) (?:i|we|they|he|she|any\w+)|(?:did|have|has) you"
-    r"|^(?:is|are|was|were|does|did|has|have|any)",
-    "怎么|怎样|咋|如何|为何|什么|啥|哪|谁|多少|多久|几[次个张天]|是否|请问|何时|([是有要该用需会])[不没]\\1|查|看看",
+    r"|^\W*(?:is|are|was|were|does|did|has|have|any)",
+    "怎么|怎样|咋|如何|为何|什么|啥|哪|谁|多少|多久|几[次个张天回遍]|有人|是否|请问|何时|([是有要该用需会])[不没]\\1|(?<!检)查(?![了过出到])|看看(?=.)",
 )
 _SUPPOSING = (
     r"if|unless|in case|once|whenever|when|until|before|after|tomorrow|later|next \w+|will(?! you| u\b)|i'll|we'll"
@@ -73,7 +73,7 @@ _PAST = (
     "已|刚|昨|前天|上[次回周个]|之前|以前|曾|忘",
 )
 _DONE = r"\s*(?:[了过](?![高低热滤载流压快慢大小多少])|[的后前时](?![级端门])|之[后前]|以[后前])"
-_WAS_IT_DONE = r"(?:[了过][吗么没嘛]有?|没有|了呢)\W*$"
+_WAS_IT_DONE = r"(?:[了过][吗么没嘛]有?|没有?|了呢)\W*$"
 _ASKS_POLITELY = r"(?:好|行|可以)?[吗么嘛]|\?"
 
 
@@ -95,7 +95,11 @@ def of_a_write(earlier: str, before: str, action: str, after: str, is_fault: Cal
     set_apart = polite or (not unknown.isascii() and before[start - 1 : start].isspace())
     told = set_apart and is_fault(unknown)
     own = f"{unknown} {action}".strip()
-    if words(*_ASKING).search(own) or re.search(_WAS_IT_DONE, after) or is_question(re.sub(_ASKS_POLITELY, "", after)):
+    if (
+        words(*_ASKING).search(before + action)
+        or re.search(_WAS_IT_DONE, after)
+        or is_question(re.sub(_ASKS_POLITELY, "", after))
+    ):
         return Stance.ASKS
     questioning = re.search(_ASKS_POLITELY, action + after) or re.search(_MAY, before[max(start - 2, 0) :])
     if questioning and not words(*_ASKS_A_FAVOUR).search(lead + action):

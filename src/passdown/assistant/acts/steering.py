@@ -6,8 +6,8 @@ from passdown.assistant.acts.stance import NAME
 from passdown.text.folding import fold
 
 _AROUND = (
-    r"(?:(?:ok(?:ay)?|oh|um|please|pls|just|actually|wait|sorry|no|thanks?|thank you"
-    r"|那|哦|还是|先|请|谢谢|帮我)\W*){0,3}"
+    r"(?:(?:ok(?:ay)?|oh|ah|u[mh]+|h+m+|er+|well|nah|on second thoughts?|please|pls|just|actually|wait|sorry|no|thanks?|thank you"
+    r"|那|哦|啊|呃|额|哎呀?|还是|先|请|谢谢|帮我)\W*){0,3}"
 )
 _IT = (
     r"(?: (?:it|that|this)(?: one)?| (?:the|that|this|my) (?:last )?(?:\w+ )?(?:order|request|ticket|change|run|one))?"
@@ -15,7 +15,7 @@ _IT = (
 _THIS = "(?:刚才|刚刚|这个|那个|这张|这次|上一)的?(?:那?[个张步])?"
 _KINDS = {
     "yes": r"(?:(?:y|yes|yeah|yep|yup|ok|okay|sure|right|correct|confirm(?:ed)?|go ahead|go on|do it|proceed|please"
-    r"|that's right|是的?|对的?|好的?|行|嗯+|可以|要|确认|确定|没错|没问题|提交|执行|继续|就这样)[吧啊呀]?\W*){1,3}",
+    r"|that's right|是的?|对的?|好的?|行|嗯+|可以|要|确认|确定|同意|没错|没问题|提交|执行|继续|就这样)[吧啊呀]?\W*){1,3}",
     "undo": rf"/?(?:undo|cancel|abort|withdraw|scrap|scratch){_IT}|take (?:it|that) back"
     rf"|把?(?:{_THIS})?(?:取消|撤销|撤回|作废)掉?(?:{_THIS})?(?:的?(?:操作|申请|请求|修改|变更|工单|单子?))?",
     "stop": rf"never ?mind|nvm|(?:forget|drop|leave|skip)(?: about)?{_IT}|stop|don'?t(?: bother| do{_IT})?"
@@ -25,14 +25,19 @@ _KINDS = {
     r"|等一?下|等等|稍等|不知道|不清楚|不确定|忘了",
 }
 _CORRECTS = (
-    r"\W*(?:(?:no+|nope|sorry|oops|wait|actually|my bad|typo|wrong(?: \w+)?|correction|不|不是|抱歉|不好意思|哦|等等)"
-    rf"(?:\s*[,.!:;。-]+\s*|(?<!不是)\s+(?=[{NAME}\d]|i mean|it'?s|it is|it was|the \w+ is|make|not|是))"
-    r"|(?:不对|(?:我?[说打写搞弄记填])?错了)(?:\W+|(?=是|应该|[§\d]))"
+    r"\W*(?:(?:oh|ah|u[mh]+|h+m+)\b\W*|[啊呃额哎噢]呀?\W*)?(?:(?:no+|nope|sorry|(?:wh|w)?oops|wait|actually|my bad|typo|wrong(?: \w+)?|correction|不|不是|抱歉|不好意思|哦|等等)"
+    rf"(?:\s*[,.!:;。-]+\s*|(?<!不是)\s+(?=[{NAME}\d]|wrong|i mean|it'?s|it is|it was|the \w+ is|make|not|是))"
+    r"|(?:不对|(?:我?[说打写搞弄记填])?错了){1,3}(?:\W+|(?=是|应该|[§\d]))"
     r"|(?:i meant?|make (?:it|that)|(?:it )?should (?:be|have been))\b\s*"
     r"|我?(?:是说|说的是|指的是)|应该是|更正(?:一下)?\W*|(?:改成|改为|换成)\s*(?=§+\W*$))"
 )
 _DENIED = (
     rf"(?:不是|(?<![a-z])not )\s*(?:{NAME}+|\d[\d.]*(?: ?[a-z]+\b(?<!but))?)|^不是[^,;。]{{1,30}}?[,;\s]*(?=而?是)"
+)
+_OUTRIGHT = r"\b(?:meant?|wrong|typo|w?h?oops|correction|mistake)\b|不对(?![中准称])|不是|错了|是说|说的是|应该是|更正"
+_HESITATES = (
+    r"\b(?:forget|never ?mind|cancel|ignore|disregard|actually|wait|later|sorry|oops|don'?t|no need|let me|hang on|hold on|i'?ll|i will|false alarm)\b"
+    "|算了|不用|不要|先不|别报|取消|等一?[下会等]|回头|没事|误报|自己好了|我[先去问再]|[说搞弄打]错"
 )
 _IS = r"[\s,]*(?:而?是|(?:but|it'?s|it is|it was|that'?s)\b)"
 
@@ -54,10 +59,12 @@ def kind_of(text: str) -> str | None:
 
 def is_outright(text: str) -> bool:
     """Whether it says in so many words that something was wrong. "No," and "sorry," may begin anything."""
-    return (
-        re.search("mean|wrong|typo|correction|should|不对|不是|错了|是说|说的是|应该是|更正", text, re.IGNORECASE)
-        is not None
-    )
+    return re.search(_OUTRIGHT, text, re.IGNORECASE) is not None
+
+
+def hesitates(text: str) -> bool:
+    """Whether it has a word of doubt or of calling off, among others that were not understood."""
+    return re.search(_HESITATES, text, re.IGNORECASE) is not None
 
 
 def correction(marked: str) -> list[tuple[int, int]]:

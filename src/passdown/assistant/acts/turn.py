@@ -1,6 +1,6 @@
 """Deciding what one message does: steer a run, answer it, decide an approval, ask for something, or none of these."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any
 
@@ -24,6 +24,8 @@ from passdown.text.sentences import is_question
 
 _OVER_AN_ANSWER = 0.8
 """The relevance at which a user's own skill takes a question that the records could answer too."""
+_WORTH_ASKING = 0.17
+"""The least for which a clarifying question takes the place of an answer."""
 
 
 class Turn:
@@ -85,7 +87,7 @@ class Turn:
     def _steered(self) -> bool:
         agenda, run, kind = self.agenda, self._latest, steering.kind_of(self._message.plain)
         forbidden = {hit.procedure.name for hit in self._hits if hit.stance is Stance.FORBIDS}
-        only_forbids = bool(forbidden) and not (self._wanted or is_question(self._message.plain))
+        only_forbids = bool(forbidden) and not (self._wanted or self._open or is_question(self._message.plain))
         if run and run.state != "done" and run.procedure in forbidden and not self._wanted:
             kind = "stop"
         elif kind == "undo" and not run and agenda.awaited:
@@ -132,29 +134,32 @@ class Turn:
         """The answer to a clarifying question."""
         offered = [Choice(**each) for each in self._screening.note.get("choices", ())]
         only = offered[0] if len(offered) == 1 and steering.kind_of(self._message.plain) == "yes" else None
-        choice = only or (Router.picked(offered, self._message.typed) if offered else None)
+        choice = only or Router.picked(offered, self._message.typed)
         if choice and (procedure := requests.runnable(self._desk.parts, choice, self._desk.user)):
             self.reply.language = self._screening.note["language"]
-            self.agenda.carry_out([requests.guessed(Message(choice.text, self._desk), procedure)])
+            self.agenda.carry_out([requests.guessed(Message(choice.text, self._desk), procedure, picked=True)])
         return bool(choice and procedure)
 
     def _corrected(self) -> bool:
         message, run = self._message, self._latest
         wording = steering.correction(message.marked) if run else []
         wanted = self._wanted
-        if not (run and wording) or any(hit.procedure.name != run.procedure for hit in wanted):
+        if not (run and (wording or steering.is_outright(message.plain))) or any(
+            hit.procedure.name != run.procedure for hit in wanted
+        ):
             return False
         if wanted and (again := requests.read(message, wanted, wording)):
             given: Given | None = Given(again[0].slots, again[0].doubtful)
         else:
             given = answers.corrected(message, wording, telling.procedure_of(run, self._desk), run)
-        if not given or (given.doubtful and run.state == "done" and not steering.is_outright(message.plain)):
+        if not given or (given.doubtful and run.state != "filling" and not steering.is_outright(message.plain)):
             return False
         self._speak_as(run)
         if run.state == "filling":
             if values := telling.listed(given.slots, run, self._desk, self.reply):
                 self.reply.say("act_corrected", values=values)
-            self.agenda.give(Given(given.slots, given.doubtful and bool(wanted)))
+            # The user sees the new values, and may correct them again while something is still missing.
+            self.agenda.give(Given(given.slots, given.doubtful and set(run.missing) <= given.slots.keys()))
         else:
             self.agenda.correct(run, given)
         return True
@@ -162,6 +167,8 @@ class Turn:
     def _requested(self) -> bool:
         agenda, run, wanted = self.agenda, self._open, requests.read(self._message, self._hits)
         if not wanted or (run and wanted[0].doubtful and wanted[0].name != run.procedure):
+            return False
+        if run and answers.is_dictated(self._message, telling.procedure_of(run, self._desk)):
             return False
         if run and steering.kind_of(self._message.plain[slice(*self._message.clauses[0])]) in ("stop", "undo"):
             agenda.cancel(run)
@@ -187,6 +194,8 @@ class Turn:
             return False
         message = Message(message.typed[others[0][0] :], self._desk) if agreed else message
         given = answers.to_the_question(message, self._question, telling.procedure_of(run, self._desk), run)
+        if given and not (given.slots or agreed):
+            return self._steer(run, "pause")
         if given:
             self._speak_as(run)
             self.agenda.give(given, agreed=agreed)
@@ -195,24 +204,25 @@ class Turn:
     def _guessed(self) -> bool:
         """The rest of the cascade, for words that no rule settles. What it chooses never writes without a yes."""
         message, screening, parts = self._message, self._screening, self._desk.parts
-        demands = stance.is_a_demand(message.plain)
-        if (
-            self._hits
-            or self._question.intent in ("command", "small_talk")
-            or not (demands or screening.own or screening.matched)
-        ):
+        demands = message.demands
+        wanted = demands or screening.own or screening.matched
+        if self._hits or self._question.intent in ("command", "small_talk") or not wanted:
             return False
-        route = parts.one(Router).route(message.typed, screening.intents, user=self._desk.user)
+        # The story of a fault around a request would only drown its words.
+        asking = message.typed[demands[0][0] : demands[-1][1]] if demands else message.typed
+        route = parts.one(Router).route(asking, screening.intents, user=self._desk.user)
+        choices = route.candidates if route.stage == "clarify" else route.chosen
         found = {
-            choice: procedure
-            for choice in (route.candidates if route.stage == "clarify" else route.chosen)
+            choice if len(route.chosen) > 1 else replace(choice, text=message.typed): procedure
+            for choice in choices
             if (procedure := requests.runnable(parts, choice, self._desk.user))
             and (demands or self._is_for(choice, requests.writes(parts, procedure)))
         }
-        if not found:
+        if not found or (route.stage == "clarify" and not screening.matched and self._is_a_lookup(*found)):
             return False
         self.reports = self._question.intent == "statement"
-        if route.stage == "clarify":
+        # One candidate that writes is asked about anyway, with its values.
+        if route.stage == "clarify" and (len(found) > 1 or not requests.writes(parts, *found.values())):
             self._choices = {"choices": [asdict(choice) | {"arguments": {}} for choice in found]}
             self.reply.say("act_which")
             for number, procedure in enumerate(found.values(), 1):
@@ -220,6 +230,10 @@ class Turn:
         else:
             self.agenda.carry_out([requests.guessed(Message(each.text, self._desk), found[each]) for each in found])
         return True
+
+    def _is_a_lookup(self, *unsure: Choice) -> bool:
+        """A search such as "change oil filter" is worded like a request."""
+        return max(each.relevance for each in unsure) < _WORTH_ASKING or bool(self._looked_up())
 
     def _is_for(self, choice: Choice, writes: bool) -> bool:
         """Whether a message that demands nothing goes to one of the user's own skills all the same."""

@@ -24,6 +24,7 @@ _CLOSES = (
     r"|一下|(?:好|行|可以)?吗|[吧啊呀哈呗]|谢谢|多谢|尽快|加急|麻烦了)"
 )
 _BEFORE_A_VALUE = r"(?:(?<![a-z])(?:for|on|of|at|in|to|the|tool|machine|order)|设备|机台|工单|[给为到成])"
+_CODE = r"(?<![A-Za-z0-9])[A-Za-z]{2,20}_[A-Za-z0-9_]{1,20}"
 _A_REASON = r"because|since|due to|so that|per |因为|由于|为了|原因"
 
 
@@ -53,9 +54,9 @@ class Values:
         cued = dict(self._cued((action.end() + offset) if action else self._span[0]))
         self._entities({**groups, **{name: span for name, (_, span) in cued.items()}})
         for name, span in groups.items():
-            self._keep(name, self._words(span))
+            self._keep(name, self.left_of(span))
         for name, (start, span) in cued.items():
-            self._keep(name, self._words(span, whole=True))
+            self._keep(name, self.left_of(span, whole=True))
             self.take((start, span[1]))
         if action:
             self.take((action.start() + offset, action.end() + offset))
@@ -67,7 +68,7 @@ class Values:
     @property
     def rest(self) -> str:
         """What no slot has taken, without politeness and joining words."""
-        return self._words(self._span)
+        return self.left_of(self._span)
 
     @property
     def unused(self) -> str:
@@ -77,7 +78,7 @@ class Values:
     @property
     def whole_rest(self) -> str:
         """`rest` for the answer to a question, where the first and last words are no mere joints."""
-        return self._words(self._span, whole=True)
+        return self.left_of(self._span, whole=True)
 
     def _keep(self, name: str, value: str) -> None:
         if value:
@@ -145,7 +146,7 @@ class Values:
         return [name for name in self._names if name.name in best.get(slot.focus, ())]
 
     def _shaped(self) -> None:
-        """A choice, a text of a given pattern, and a number when only one slot could take it."""
+        """A choice or a text of a given pattern; and a code or a number when only one slot could take it."""
         empty = [slot for name, slot in self._slots.items() if name not in self.found]
         for slot in empty:
             shape = slot.pattern or "|".join(re.escape(each) for each in slot.choices if isinstance(each, str))
@@ -154,6 +155,11 @@ class Values:
             if len(matches) == 1 and matches[0][0] and _TAKEN not in matches[0][0]:
                 self.found[slot.name] = matches[0][0]
                 self.take(matches[0].span())
+        terms = [slot for slot in empty if slot.type == "text" and slot.check and slot.name not in self.found]
+        codes = list(re.finditer(_CODE, self._left)) if len(terms) == 1 else []
+        if len(codes) == 1:
+            self.found[terms[0].name] = codes[0][0]
+            self.take(codes[0].span())
         numeric = [slot for slot in empty if slot.type in ("number", "integer", "any")]
         numbers = quantities.find(blanked(self._left, (name.span for name in self._names), " "))
         if len(numeric) == len(numbers) == 1:
@@ -161,7 +167,7 @@ class Values:
             self.found[numeric[0].name] = self._left[start:end]
             self.take((start - bool(re.search("[$¥€£]$", self._left[:start])), end + self._left.startswith("元", end)))
 
-    def _words(self, span: Span, *, whole: bool = False) -> str:
+    def left_of(self, span: Span, *, whole: bool = False) -> str:
         """What is left of a span, as it was typed."""
         pieces = []
         for piece in re.compile(f"[^{_TAKEN}]+").finditer(self._left, *span):

@@ -19,8 +19,8 @@ _SIGNED = (None, "temperature", "length", "voltage", "current")
 """What a spec may measure and still turn negative."""
 _ANY = "*"
 _GENERAL = re.compile(
-    r"\b(?:param(?:eter)?s?|spec(?:ification)?s?|settings?|setpoint|values?|changes?|tool|last|previous|old|original)\b"
-    "|工艺(?=参数)|参数|规格|设定值?|标准值?|设备|机台|刚才|上次|修改|改的|一下",
+    r"\b(?:param(?:eter)?s?|spec(?:ification)?s?|settings?|setpoint|values?|changes?|tool|last|previous|old|original|(?:yesterday|today)'s|standard|target)\b"
+    "|工艺(?=参数)|参数|规格|设定值?|标准值?|设备|机台|刚才|上次|修改|改的|一下|往[上下]?|还是|那个",
     re.IGNORECASE,
 )
 _TARGET_THEN_MARGIN = re.compile(r"[-+]?[\d.,]+(?=[^±+]*(?:±|\+/?-))")
