@@ -106,9 +106,11 @@ def _from_vectors(pool: Pool, cosine: Numbers, grip: float) -> dict[str, Numbers
     has = ~np.isnan(cosine)
     if not has.any():
         return {}
-    own = np.maximum(np.where(has, cosine, np.median(cosine[has])), 0)
-    own = own * np.clip(MEANING.grip / max(grip, 1e-9), 1, MOST_GAIN)
     beside, there = _beside(pool.place)
+    # A model's reply has no vector, and is about what it answers. Any other without one counts as middling.
+    guess = np.where(there[1] & has[beside[1]], cosine[beside[1]], np.median(cosine[has]))
+    own = np.maximum(np.where(has, cosine, guess), 0)
+    own = own * np.clip(MEANING.grip / max(grip, 1e-9), 1, MOST_GAIN)
     return {
         "meaning": own,
         "meaning_before": own[beside[1]] * there[1],
