@@ -143,7 +143,7 @@ class Session:
 
     @property
     def working(self) -> WorkingMemory:
-        """The turns that are still held word for word, with their strengths."""
+        """The turns that the last tick kept, with their strengths now."""
         return self._conversation.working
 
     @property

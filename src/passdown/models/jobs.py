@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from passdown.models.replies import Refused
+from passdown.text.analyzer import terms
 
 MOST_CHARACTERS = 12_000
 """Of remembered text in one call."""
 _LONGEST_REASON = 200
+_RELATED = 0.2
+"""The share of a summary's words that its records must have. A small model may echo its instruction instead."""
 _LIST_NUMBER = re.compile(r"^ ?\d\d?(?:[.)] |、)", re.MULTILINE)
 
 IMPORTANCE = """Rate how much the note will matter to people who do the same work in the months to come.
@@ -44,6 +47,9 @@ def summary(reply: str, records: Sequence[str], longest: int) -> str:
         raise Refused("it is not plain text")
     if len(reply) > longest:
         raise Refused(f"it is longer than {longest} characters")
+    said, known = terms(reply), set(terms(" ".join(records)))
+    if sum(term in known for term in said) < _RELATED * len(said):
+        raise Refused("it has too few of the records' words")
     from passdown.text import particulars  # its patterns are slow to compile
 
     stock = particulars.Stock([*records, str(len(records))])

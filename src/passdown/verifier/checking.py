@@ -20,6 +20,8 @@ from passdown.verifier.verdict import Evidence, Problem, Verdict
 _RELATED, _SHARED = 0.25, 0.6
 """The share of a claim's words that its source must have; and must have if the mark is only nearby."""
 _FEWEST_WORDS = 2
+_MOST_TO_COMPUTE_FROM = 200
+"""Particulars in a record. From a longer one, only those that the reply shows are taken as operands."""
 _CHINESE = re.compile(f"[{CJK}]")
 _CLAUSE_END = re.compile(
     r"[,;](?!\d)|\b(?:and|but|while)\b|(?=(?<!used )\bto\b|[改调整变]+[为成到至]|\bnow\b|现[在为行])"
@@ -34,7 +36,7 @@ _PAST = re.compile(r"\b(?:was|were|had|from|before|last)\b|[从由原]|去年|�
 _STARTS = re.compile(r"\b(?:since|changed|effective|raised|lowered|updated)\b|[自起改调]")
 """Beside a date, these say that a value began then, not merely that it held."""
 _PRESENT = re.compile(r"\b(?:is|are|now|current\w*|today)\b|现[在行为]|[目当]前")
-_DISPUTE = re.compile(r"conflict|contradict|disagree|disput|inconsisten|differ|冲突|矛盾|不一致|分歧")
+_DISPUTE = re.compile(r"conflict|contradict|disagree|disput|inconsisten|differs?\b|冲突|矛盾|不一致|分歧")
 _RULED_OUT = re.compile(r"(?:\bnot(?: on| for)?|rather than|instead of|不是|而非|并非) ?\Z")
 
 
@@ -227,9 +229,9 @@ class Check:
 
     @staticmethod
     def _records(sources: list[Source]) -> list[list[Particular]]:
-        by_mark = defaultdict(list)
+        by_mark: dict[str, list[Particular]] = defaultdict(list)
         for source in sources:
-            by_mark[source.evidence.mark] += source.stock.all
+            by_mark[source.evidence.mark] += source.stock.all if len(source.stock.all) <= _MOST_TO_COMPUTE_FROM else ()
         return list(by_mark.values())
 
     def _with_entities(self, text: str) -> str:

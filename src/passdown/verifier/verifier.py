@@ -10,6 +10,7 @@ from passdown.models.chat import Chat
 from passdown.models.replies import MAX_REPLY
 from passdown.parts import Parts
 from passdown.records import Answer
+from passdown.text import particulars
 from passdown.text.analyzer import terms
 from passdown.verifier.evidence import gathered
 from passdown.verifier.quoting import Quoting
@@ -19,6 +20,8 @@ from passdown.verifier.verdict import Verdict
 if TYPE_CHECKING:
     from passdown.verifier.checking import Check
     from passdown.verifier.judging import Judgement
+
+MOST_PARTICULARS = 500
 
 
 class Verifier:
@@ -46,6 +49,8 @@ class Verifier:
         from passdown.verifier.checking import Check, Rules  # an answer by rule needs none of its patterns
 
         checks.text(reply, "the reply", MAX_REPLY)
+        if (count := len(particulars.find(reply))) > MOST_PARTICULARS:
+            raise InvalidInput(f"the reply has {count:,} IDs, dates and numbers; the limit is {MOST_PARTICULARS}")
         asked = "" if question is None else checks.text(question, "question", checks.MAX_QUERY)
         language = self._parts.glossary.current()
         items = gathered(evidence, language.calendar)
