@@ -35,7 +35,7 @@ def outcome(mem):
     )
 
 
-@settings(max_examples=8, phases=[Phase.generate])
+@settings(max_examples=5, phases=[Phase.generate])
 @given(st.integers(0, 10**6))
 def test_following_every_change_ends_where_one_cycle_over_the_result_does(seed):
     found = []

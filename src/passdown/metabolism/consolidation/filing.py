@@ -1,7 +1,6 @@
 """Putting memories into their series and taking them out, and noting whose links and summaries that unsettles."""
 
 from collections.abc import Collection, Iterable, Iterator
-from typing import Any
 
 from sqlalchemy import delete, select
 
@@ -29,24 +28,31 @@ _POINTING = tuple(INVERSE[name] for name in INVERSE if name not in ("derived_fro
 
 def file(transaction: Transaction, notes: Iterable[Note], calendar: Calendar) -> set[str]:
     """File the notes that have changed. Gives those of them that are new memories or new versions."""
-    read = {note.memory.id: (note, _digest(note)) for note in notes}
-    filed = {row.memory: row for row in transaction.among(_FILED, read)}
-    changed = {each: read[each] for each in read if each not in filed or filed[each].digest != read[each][1]}
+    read = {note.memory.id: note for note in notes}
+    filed = {row.memory: row.digest for row in transaction.among(_FILED, read)}
+    changed: dict[str, Note] = {}
+    details: dict[Entry, str | None] = {}
+    rows = []
+    for each, note in read.items():
+        own = {entry: None if detail is None else to_json(detail) for entry, detail in note.entries.items()}
+        mark = f"{note.memory.version} {digest(ascii([note.held, note.standing, own]), 12)}"
+        if filed.get(each) != mark:
+            changed[each] = note
+            details |= own
+            rows.append((transaction.tenant, each, mark, " ".join(own)))
     if not changed:
         return set()
     unfile(transaction, changed.keys() & filed.keys(), calendar)
-    details: dict[Entry, Any] = {entry: each for note, _ in changed.values() for entry, each in note.entries.items()}
     series.add(transaction, details)
-    rows = [(transaction.tenant, each, mark, " ".join(note.entries)) for each, (note, mark) in changed.items()]
     transaction.insert(filings, rows)
     backlog.add(transaction, backlog.LINKS, {*changed, *_dependants(transaction, details)})
     topics.grown(transaction, details, calendar)
-    ours = {each for each, (note, _) in changed.items() if note.memory.source == SOURCE}
-    topics.adopt(transaction, [note.memory.ref or "" for note, _ in map(changed.__getitem__, ours) if note.standing])
+    ours = {each: note for each, note in changed.items() if note.memory.source == SOURCE}
+    topics.adopt(transaction, [note.memory.ref or "" for note in ours.values() if note.standing])
     return {
         each
-        for each, (note, _) in changed.items()
-        if each not in ours and not (each in filed and filed[each].digest.startswith(f"{note.memory.version} "))
+        for each, note in changed.items()
+        if each not in ours and not filed.get(each, "").startswith(f"{note.memory.version} ")
     }
 
 
@@ -68,10 +74,6 @@ def entries_of(transaction: Transaction, ids: Collection[str]) -> list[Entry]:
 def has_read(transaction: Transaction, memory: Memory) -> bool:
     """Whether this version is filed."""
     return any(row.digest.startswith(f"{memory.version} ") for row in transaction.among(_FILED, [memory.id]))
-
-
-def _digest(note: Note) -> str:
-    return f"{note.memory.version} {digest(to_json([note.held, note.standing, *note.entries.items()]), 12)}"
 
 
 def _dependants(transaction: Transaction, entries: Collection[Entry]) -> Iterator[str]:

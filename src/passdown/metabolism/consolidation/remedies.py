@@ -36,7 +36,9 @@ class Remedies:
         self._contents = contents
         groups = [group.split("|") for group in phrasing.words("remedies")]
         self._verbs = {stem(word): (word, group[0]) for group in groups for word in group if word}
-        self._word = re.compile(rf"[a-z]{{4,}}|{any_of(word for word in self._verbs if not word.isascii())}")
+        english = "|".join(re.escape(word) for word in self._verbs if word.isascii()) or "(?!)"
+        others = any_of(word for word in self._verbs if not word.isascii())
+        self._word = re.compile(rf"(?<![a-z])(?:{english})[a-z]*|{others}")
         outcomes = [word for word, name in phrasing.groups().items() if name == OUTCOME]
         self._end = re.compile(any_of([*outcomes, *phrasing.words("cause_follows")]))
 

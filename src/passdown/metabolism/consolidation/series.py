@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, delete, func, literal_column, null, select
 
-from passdown.checks import to_json
 from passdown.memories.drafts import digest
 from passdown.storage.database import Transaction, among, mine
 from passdown.storage.tables.links import links, series
@@ -75,16 +74,13 @@ class Member(NamedTuple):
 
 
 def named(kind: str, *shared: object) -> str:
-    return kind + digest(to_json(shared), _NAME - 1)
+    return kind + digest(ascii(shared), _NAME - 1)
 
 
-def add(transaction: Transaction, details: Mapping[Entry, Any]) -> None:
+def add(transaction: Transaction, details: Mapping[Entry, str | None]) -> None:
+    """Each with its detail as JSON."""
     if details:
-        rows = [
-            (transaction.tenant, str(entry), None if detail is None else to_json(detail))
-            for entry, detail in details.items()
-        ]
-        transaction.insert(series, sorted(rows))
+        transaction.insert(series, [(transaction.tenant, str(entry), details[entry]) for entry in sorted(details)])
 
 
 def remove(transaction: Transaction, entries: Collection[Entry]) -> None:

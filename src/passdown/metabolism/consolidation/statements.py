@@ -84,6 +84,7 @@ class Statements:
         self._setting, self._limit = phrasing.any_of("settings"), phrasing.any_of("limits")
         self._unnamed, self._mine = phrasing.any_of("settings", "unnamed"), phrasing.any_of("first_person")
         self._reading, self._hedge = phrasing.any_of("readings"), phrasing.any_of("hedges")
+        self._verb = phrasing.any_of("verbs")
         self._known = {
             self._words(spelling): name
             for name, attribute in language.pack.table("attributes").items()
@@ -95,7 +96,8 @@ class Statements:
 
     def of(self, memory: Memory, content: Content, tools: Sequence[str], *, record: bool) -> list[Statement]:
         cued = not self._cues.isdisjoint(content.words)
-        if len(memory.text) > _LONGEST_TEXT or not (cued or content.numbers or len(content.ids) > 1):
+        valued = content.numbers or len(content.ids) > 1
+        if len(memory.text) > _LONGEST_TEXT or not (cued or (valued and self._verb.search(key(memory.text)))):
             return []
         said = [self._aside.sub("", " ".join(clause.text.split())) for clause in clauses.split(memory.text)]
         read = [
