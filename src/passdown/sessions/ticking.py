@@ -4,7 +4,6 @@ import itertools
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import datetime
 from typing import Any, NamedTuple
 
 from passdown.errors import InvalidInput, NotFound
@@ -25,7 +24,7 @@ from passdown.sessions.working import Counts, Held, WorkingMemory
 _TURNS_OF_SUMMARY = 20
 """A summary grows until the shift is this many turns further on. Then the next one starts."""
 _MARK = re.compile(r"\[([^\[\]\n]{1,200})\]")
-_MOST_MARKS, _READ = 3, 20_000
+_MOST_MARKS, _MOST_NAMES, _READ = 3, 40, 20_000
 
 
 class Message(NamedTuple):
@@ -89,18 +88,14 @@ class Ticker:
 
     def fold(self, lines: Sequence[tuple[Memory, str]], start: int, thread: str, ref: Callable[[int], str]) -> None:
         """Add turns, each with what is kept of it, to the summaries of the shift that began at `start`."""
-        summaries = []
-        for part, grouped in itertools.groupby(
-            lines, lambda each: ((each[0].position or 0) - start) // _TURNS_OF_SUMMARY
-        ):
-            name, added = ref(start + part * _TURNS_OF_SUMMARY), list(grouped)
-            said = [f"{turn.at:%Y-%m-%d %H:%M} {_speaker(turn)}: {kept} [{turn.ref}]" for turn, kept in added]
-            sources, at = [turn.id for turn, _ in added], added[-1][0].at
-            if earlier := self._summary(name):
-                said = sorted([*earlier.text.split("\n"), *said], key=_order)
-                sources, at = [*earlier.derived_from, *sources], max(at, earlier.at)
-            summaries.append(self._as_summary(name, thread, said, sources, at))
-        if summaries:
+
+        def part(line: tuple[Memory, str]) -> str:
+            position = line[0].position or 0
+            return ref(position - (position - start) % _TURNS_OF_SUMMARY)
+
+        place = {"user": self._user, "source": SOURCE, "thread": thread}
+        parts = itertools.groupby(lines, part)
+        if summaries := [_grown(self._summary(name), list(added)) | place | {"ref": name} for name, added in parts]:
             self._parts.memories.write(summaries, numbered=False)
 
     def report(self, counts: Counts, *, rounds: int, cited: int) -> None:
@@ -141,19 +136,20 @@ class Ticker:
         except NotFound:
             return None
 
-    def _as_summary(self, ref: str, thread: str, lines: list[str], sources: list[str], at: datetime) -> Entry:
-        return {
-            "text": "\n".join(dict.fromkeys(lines)),
-            "at": at,
-            "derived_from": list(dict.fromkeys(sources)),
-            "kind": "summary",
-            "origin": "tool",
-            "evidence": False,
-            "user": self._user,
-            "source": SOURCE,
-            "thread": thread,
-            "ref": ref,
-        }
+
+def _grown(summary: Memory | None, added: Sequence[tuple[Memory, str]]) -> Entry:
+    turns, earlier = [turn for turn, _ in added], [summary] if summary else []
+    lines = summary.text.split("\n") if summary else []
+    lines += [f"{turn.at:%Y-%m-%d %H:%M} {_speaker(turn)}: {kept} [{turn.ref}]" for turn, kept in added]
+    return {
+        "text": "\n".join(sorted(dict.fromkeys(lines), key=_order)),
+        "at": max(each.at for each in (*earlier, *turns)),
+        "about": [name for each in (*earlier, *turns) for name in each.about[:_MOST_NAMES]],
+        "derived_from": list(dict.fromkeys([*(summary.derived_from if summary else ()), *(each.id for each in turns)])),
+        "kind": "summary",
+        "origin": "tool",
+        "evidence": False,
+    }
 
 
 def _speaker(turn: Memory) -> str:
