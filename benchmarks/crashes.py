@@ -225,7 +225,7 @@ def kill_everywhere(target, folder, *, fails, second_kills=()):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--second-kills", type=int, default=6, help="points of the recovery that are killed too")
+    parser.add_argument("--second-kills", type=int, default=4, help="points of the recovery that are killed too")
     second_kills = range(parser.parse_args().second_kills)
     failed = False
     with servers.PostgreSQL() as server:

@@ -77,7 +77,7 @@ def test_a_draft_is_reviewed_revised_promoted_split_and_rolled_back(run, tmp_pat
             store.procedures.call("label_item", {"item": f"SKU-{number}", "note": f"n{number}"}, user="ENG001")
         store.maintain()
     assert run("procedures drafts") == f"{name}  v1  weigh -> label_item\n"
-    (tmp_path / "edit.json").write_text(run(f"procedures show {name} --data").replace("Weigh an", "Weigh one"))
+    (tmp_path / "edit.json").write_text(run(f"procedures show {name} --data").replace("Mined", "Check goods in"))
     assert "reproduces 3 of 3" in run(f"procedures revise {name} edit.json")
     assert run(f"procedures promote {name} 2 --by LEAD") == f"{name} v2 is active.\n"
 

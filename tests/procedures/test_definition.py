@@ -27,6 +27,7 @@ JSON = st.recursive(
         ({"steps": [STEP], "done": ["ok", "{nothing}"]}, "done refers to {nothing}"),
         ({"steps": [STEP], "patterns": ["("]}, "not a valid pattern"),
         ({"steps": [STEP], "slots": {"s": "text"}}, "the name s is taken"),
+        ({"steps": [STEP], "slots": {"a": {"kind": "Tool"}}}, "slot a: kind must be one of"),
         ({"steps": [STEP], "slots": {"a b": "text"}}, "cannot name a slot"),
         ({"steps": [STEP], "slots": {"a": "colour"}}, "slot a: type must be one of"),
         ({"steps": [STEP], "slots": {"a": {"minimum": 2, "default": 1}}}, "default must be at least 2"),
@@ -35,7 +36,7 @@ JSON = st.recursive(
 )
 def test_a_malformed_procedure_is_refused_with_the_place(data, words):
     with pytest.raises(InvalidInput, match=r"^procedure p") as refused:
-        definition.written("p", data)
+        definition.written("p", data, packs.load("fab"))
     assert words in str(refused.value)
 
 
@@ -43,8 +44,8 @@ def test_a_malformed_procedure_is_refused_with_the_place(data, words):
 def test_a_procedure_reads_back_from_its_data(pack):
     own = {"slots": {"a": {"choices": [1, 2], "ask": {"zh": "哪个？"}, "required": False}}, "steps": [STEP, STEP]}
     for name, data in {"own": own, **packs.load(pack).table("procedures")}.items():
-        procedure = definition.written(name, data)
-        assert definition.written(name, procedure.data()) == procedure
+        procedure = definition.written(name, data, packs.load(pack))
+        assert definition.parse(name, procedure.data()) == procedure
 
 
 def test_a_step_with_an_earlier_ones_name_takes_its_place():

@@ -2,6 +2,7 @@ import pytest
 
 from passdown import Conflict, Denied
 from passdown.skills.outcomes import Outcomes
+from passdown.skills.router import Router
 from passdown.skills.skill import Skill
 
 NAME = "read_price_then_set_price_then_announce"
@@ -136,6 +137,7 @@ def test_a_draft_of_procedures_keeps_their_rules_approvals_and_replies(light, eq
         (lambda data: data["steps"].insert(0, data["steps"].pop()), "use announce where the recording has read_price"),
         (lambda data: data["slots"]["item"].update(pattern="KIT.*"), "must match KIT"),
         (lambda data: data["slots"].update(reason="text"), "would ask for reason"),
+        (lambda data: data.update(examples=["set price", "set the price"]), "goes to set_price today"),
         (lambda data: data.update(patterns=["stock of .*"]), "goes to stock today, and would go to read_price_then"),
     ],
 )
@@ -170,7 +172,9 @@ def test_repeated_misses_become_a_draft_of_what_users_did_next(light, clock):
 
     (draft,) = light.procedures.drafts.list()
     assert (draft.name, draft.examples, list(draft.slots)) == ("request_1", tuple(asked), ["item", "price"])
-    assert light.procedures.drafts.promote(draft.name, by="LEAD").intent() in light.procedures.intents()
+    light.procedures.drafts.promote(draft.name, by="LEAD")
+    route = light._parts.one(Router).route("put SKU-8 on clearance", light.procedures.intents())
+    assert [choice.name for choice in route.chosen] == ["request_1"]
 
 
 def test_misses_that_nobody_followed_up_wait_for_steps_and_then_for_recordings(light):

@@ -31,7 +31,7 @@ def listed(call: Call) -> None:
     """List the active procedures."""
     with call.open() as store:
         found, drafts = store.procedures.list(), store.procedures.drafts.list()
-    rows = [(each.name, f"v{each.version}", f"({', '.join(each.slots)})", each.description) for each in found]
+    rows = [(each.name, f"v{each.version}", f"({', '.join(each.slots)})", _about(each)) for each in found]
     call.show(found, aligned(rows) or "No procedures. A pack brings some, and `passdown procedures add` adds one.")
     if drafts:
         call.note(f"Drafts waiting: {len(drafts)}. See `passdown procedures drafts`.")
@@ -211,8 +211,12 @@ def _changed(call: Call, procedure: "Procedure") -> None:
     call.show(procedure, f"{procedure.name} v{procedure.version} is {state}.")
 
 
+def _about(procedure: "Procedure") -> str:
+    return procedure.title.en if procedure.origin == "mined" else procedure.description
+
+
 def _described(store: passdown.Store, procedure: "Procedure") -> str:
-    lines = [f"{procedure.name} v{procedure.version} ({procedure.state}, {procedure.origin}): {procedure.description}"]
+    lines = [f"{procedure.name} v{procedure.version} ({procedure.state}, {procedure.origin}): {_about(procedure)}"]
     if procedure.permissions:
         lines.append(f"Needs: {', '.join(procedure.permissions)}")
     if procedure.slots:

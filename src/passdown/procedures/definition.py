@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from passdown import checks
 from passdown.errors import InvalidInput
+from passdown.packs import Pack
 from passdown.procedures import templates
 from passdown.records import plain
 from passdown.skills.arguments import Argument, compiled
@@ -127,11 +128,14 @@ def of_skill(skill: Skill) -> Procedure:
     )
 
 
-def written(name: str, data: object) -> Procedure:
+def written(name: str, data: object, pack: Pack) -> Procedure:
     """A procedure that somebody wrote. Only a mined draft may lack steps."""
     procedure = parse(name, data)
     if not procedure.steps:
         raise InvalidInput(f"procedure {name} has no steps")
+    for slot in procedure.slots.values():
+        for kind in slot.kind:
+            checks.one_of(kind, pack.table("ids"), f"procedure {name}: slot {slot.name}: kind")
     return procedure
 
 

@@ -81,7 +81,7 @@ class Drafts:
 
     def revise(self, name: str, data: Mapping[str, Any], *, by: str | None = None) -> Procedure:
         """Put a person's edit in the draft's place. It must pass the same review, and mining leaves it alone."""
-        edited = definition.written(name, data)
+        edited = definition.written(name, data, self._parts.glossary.current().pack)
         with self._parts.database.write():
             line, draft = self._open(name)
             evidence, version = line.evidence.get(draft.version, []), line.highest + 1

@@ -14,6 +14,8 @@ from passdown.procedures.runs import Run
 Recording = Sequence[Run]
 """One occurrence: finished runs of one user, in order."""
 
+DESCRIPTION = "Mined"
+"""Routing reads a description, so one made of its parts' descriptions would draw their requests away."""
 _DEEPEST, _MOST_FIELDS = 3, 200
 """How far into a result a later argument is looked for."""
 
@@ -77,7 +79,7 @@ def generalise(
         replies.append(Words(*(_reply(text, names) for text in unit.done)))
     return Procedure(
         _free("_then_".join(unit.name for unit in units), set()),
-        "; then ".join(unit.description.rstrip(".。") for unit in units)[:1000],
+        DESCRIPTION,
         Words(", then ".join(unit.title.en for unit in units), "，然后".join(unit.title.zh for unit in units)),
         permissions=tuple(dict.fromkeys(each for unit in units for each in unit.permissions)),
         slots=slots,

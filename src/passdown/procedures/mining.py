@@ -218,9 +218,7 @@ class Miner:
 
     def _drafted(self, units: Sequence[Unit], recordings: Sequence[Recording]) -> Procedure:
         if not units:
-            return Procedure(
-                "", "A request that nothing serves yet", definition.Words("Unserved request", "未能处理的请求")
-            )
+            return Procedure("", generalising.DESCRIPTION, definition.Words("Unserved request", "未能处理的请求"))
         shelf, skills = self._catalog.current(), self._parts.one(Skills)
         defined = [
             shelf.version(name, version) if version else definition.of_skill(skills.get(name))

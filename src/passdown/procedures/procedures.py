@@ -51,7 +51,7 @@ class Procedures(Stateful):
 
     def add(self, name: str, data: Mapping[str, Any], *, activate: bool = True, by: str | None = None) -> Procedure:
         """Define a procedure, or its next version. Saying the same again changes nothing, even after a rollback."""
-        procedure = written(name, data)
+        procedure = written(name, data, self._parts.glossary.current().pack)
         if by is not None:
             self.control.require(by, "promote")
         with self._parts.database.write():
