@@ -160,7 +160,9 @@ def test_promotion_needs_the_permission_and_a_dismissed_draft_does_not_return(dr
     assert drafted.procedures.drafts.list() == []
 
 
-def test_repeated_misses_become_a_draft_of_what_users_did_next(light, clock):
+def test_repeated_misses_become_a_draft_of_what_users_did_next(drafted, clock):
+    light = drafted
+    light.procedures.drafts.promote(NAME, by="LEAD")
     asked = ["put SKU-1 on clearance", "please put SKU-2 on clearance", "Put SKU-3 on clearance now"]
     for number, text in enumerate(asked, 1):
         missed(light, text, f"ENG00{number}")

@@ -12,6 +12,7 @@ from passdown.procedures import definition, listing, mining, patterns, replay
 from passdown.procedures.catalog import Catalog, Line, defining, event
 from passdown.procedures.control import Control
 from passdown.procedures.definition import Procedure
+from passdown.procedures.generalising import DESCRIPTION
 from passdown.procedures.journal import Journal
 from passdown.procedures.patterns import Unit
 from passdown.procedures.sightings import Sightings
@@ -124,7 +125,7 @@ class Drafts:
     def _routes(self, draft: Procedure) -> tuple[int, builtins.list[str]]:
         present = [each.intent() for each in self._catalog.current().active()]
         known = [*self._parts.one(Registry).catalog().intents, *present]
-        examples = [text for each in known for text in each.examples or [each.description]]
+        examples = [text for each in known for text in each.examples or [each.description] if text != DESCRIPTION]
         # A request is named by its run, since its words are its user's.
         runs = [entry.run for entry in listing.newest(self._parts.one(Journal), _RECENT_RUNS, state="done")]
         probes = {
