@@ -10,6 +10,15 @@ from tests.plants import furnish, raised
 
 
 @pytest.fixture
+def mem(clock):
+    """The wording of a conversation does not depend on the back end. What is kept of it is tested on both."""
+    with passdown.open(
+        ":memory:", pack="fab", clock=clock, settings=passdown.Settings(timezone="Asia/Shanghai")
+    ) as mem:
+        yield mem
+
+
+@pytest.fixture
 def say(mem):
     """Sends messages as ENG001, and gives the last answer."""
     furnish(mem)
@@ -37,16 +46,17 @@ def test_a_question_in_the_middle_is_answered_and_the_run_still_waits(mem, say, 
     assert raised(mem) == ["Problem: ETCH-002 no power"]
 
 
-def test_a_run_survives_a_restart_and_belongs_to_one_conversation(mem, say, open_store):
-    say("报修 ETCH-002")
-    say("漏气", user="ENG002")
+def test_a_run_survives_a_restart_and_belongs_to_one_conversation(open_store):
+    mem = open_store()
+    mem.session("ENG001").ask("报修 ETCH-002")
+    mem.session("ENG002").ask("漏气")
     mem.session("ENG001", thread="other").ask("异响")
     mem.close()
     (again := open_store()).session("ENG001").ask("漏水")
     assert raised(again) == ["问题: ETCH-002 漏水"]
 
 
-@pytest.mark.parametrize("correction", ["不对，是 ETCH-003", "no, I meant ETCH-003", "不是 ETCH-002，是 ETCH-003"])
+@pytest.mark.parametrize("correction", ["不对，ETCH-003", "no, I meant ETCH-003", "不是 ETCH-002，是 ETCH-003"])
 def test_a_slot_is_corrected_before_the_write_or_straight_after_it(mem, say, correction):
     say("报修 ETCH-002", correction, "漏水", "报修 ETCH-002 异响", correction)
     assert raised(mem) == ["问题: ETCH-003 漏水", "问题: ETCH-003 异响"]
@@ -83,7 +93,8 @@ def test_a_doubtful_request_needs_a_yes_in_the_very_next_message(mem, say):
 def test_small_talk_and_second_thoughts_are_not_taken_for_the_problem(mem, say):
     say("raise a ticket for ETCH-002")
     for text in ("ok", "hang on, let me check with the lead", "/focus", "我先去现场看看"):
-        assert "What is the problem?" in say(text).text or "取消" in say(text).text
+        answer = say(text).text
+        assert "What is the problem?" in answer or "故障现象" in answer
     assert "Shall I go ahead?" in say("lunch is here").text
     say("no, I meant the door is stuck", "yes")
     assert raised(mem) == ["Problem: ETCH-002 door is stuck"]
@@ -91,7 +102,8 @@ def test_small_talk_and_second_thoughts_are_not_taken_for_the_problem(mem, say):
 
 def test_a_question_after_a_write_is_no_correction_and_a_dictated_fix_is_no_request(mem, say):
     assert say("报修 ETCH-002 漏水", "sorry, what is wrong with CMP-02").source == "memory"
-    say("关闭工单 WO-1001", "处理：压力改成 3 psi")
+    assert "Shall I" in say("close WO-1001", "not yet, still leaking").text
+    say("no", "关闭工单 WO-1001", "处理：压力改成 3 psi")
     assert (mem.get("WO-1001").text.endswith("处理: 压力改成 3 psi"), mem.approvals.list()) == (True, [])
 
 
@@ -171,9 +183,28 @@ def test_a_skill_of_the_users_own_is_routed_to_and_asked_for_its_arguments(mem, 
     assert (say("4").text, calls) == ("ordered", [{"tool": "ETCH-001", "count": 4}])
 
 
+def test_a_skill_taught_by_example_answers_its_own_questions_and_no_others(mem, say):
+    examples = ["how many o-rings are in stock", "is the part in the warehouse", "备件还有库存吗"]
+    mem.skills.add(Skill("stock", "Tell how many spare parts are in stock", examples, run=lambda call: "12 left"))
+    assert say("how many filters do we have in stock?").text == "12 left"
+    for question in ("what is the pressure of ETCH-001?", "how many orders does CMP-02 have?"):
+        assert say(question).source == "memory"
+
+
 def test_a_request_that_nothing_serves_is_a_miss_and_an_answered_question_is_not(mem, say):
     say("ETCH-001 的标准压力", "I replaced the pad on CMP-02", "please book the big meeting room")
     assert [each.text for each in mem.skills.misses()] == ["please book the big meeting room"]
+
+
+def test_erasing_an_order_takes_the_words_that_raised_it(open_store, tmp_path):
+    mem = open_store()
+    ask = mem.session("ENG001").ask
+    ask("报修 ETCH-002")
+    orders = [ask(text).citations[0].id for text in ("quokka valve leak", "报修 ETCH-003 numbat pump noise")]
+    mem.erase(ids=orders)
+    mem.export(tmp_path / "export")
+    assert not any(word in (tmp_path / "export").read_text() for word in ("quokka", "numbat"))
+    assert "nothing to cancel" in ask("undo").text
 
 
 def test_a_pack_copied_before_there_were_procedures_still_answers(tmp_path):

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 from typing import Any
 
-from passdown.assistant.acts import requests, telling
+from passdown.assistant.acts import telling
 from passdown.assistant.acts.answers import Given
 from passdown.assistant.acts.requests import Request
 from passdown.assistant.desk import Desk
@@ -129,7 +129,7 @@ class Agenda:
                 self.awaited = [each for each in self.awaited if each != run.id]
                 self._settle(run, Open(run.id, held=given.doubtful))
                 return
-            wrote = any(step.effect != "read" and step.state == "done" for step in run.steps)
+            wrote = telling.has_effect(run)
             again = self._start(Request(run.text or "", run.procedure, {**run.slots, **given.slots}), {}, proceed=False)
             state = Open(again.id, offered=given.doubtful and wrote, replaces=run.id if wrote else None)
             self._settle(again, state)
@@ -204,7 +204,7 @@ class Agenda:
         telling.outcome(run, desk, reply)
         if run.state in ("done", "waiting"):
             telling.assumed(run, desk, reply)
-            self.wrote |= run.state == "done" and requests.writes(desk.parts, procedure)
+            self.wrote |= run.state == "done" and telling.has_effect(run)
             self.awaited += [run.id] * (run.state == "waiting")
             self._learn(run, ok=True)
             self.carry_out(state.then)

@@ -34,16 +34,17 @@ POLITE = (
     "请(?!问)|麻烦|劳驾|帮忙|帮我?|替我|给我|我们?(?:想要|需要|要|想|来|得)|赶紧|赶快|(?<!不)需要",
 )
 _IDLE = (
-    r"ok(?:ay)?|(?:we|you) can|needs?|hi|hey|yes|so|now|just|also|and|then|first|quickly|actually|instead|for|on|the|this|tool|machine",
-    "能不能|可不可以|能否|可以|能|[你您]|把|将|给|为|对|这台|那台|这个|它|的|设备|机台|马上|立即|立刻|现在|尽快|直接|顺便"
-    "|一?下|先|再|也|就|那|去|快|想|要|得|还是|好",
+    r"ok(?:ay)?|(?:we|you) can|(?:can|could) we|needs?|hi|hey|yes|so|now|just|also|and|then|first|quickly|actually"
+    r"|instead|for|on|the|this|tool|machine",
+    "能不能|可不可以|能否|可以|能|[你您]|把|将|给|为|对|这台|那台|这个|它|的|设备|机台|马上|立即|立刻|现在|尽快"
+    "|直接|顺便|一?下|先|再|也|就|那|去|快|想|要|得|还是|好",
 )
-_ASKS_A_FAVOUR = "please|pl[sz]|(?:can|could|would|will) (?:you|u|someone)", "请(?!问)|麻烦|劳驾|帮|替我|给我"
+_ASKS_A_FAVOUR = "please|pl[sz]|mind|(?:can|could|would|will) (?:you|u|someone)", "请(?!问)|麻烦|劳驾|帮|替我|给我"
 """With one of these, a question mark is only manners."""
 _MAY = r"能|可以|(.)不\1"
 _WHAT_WAS = (
     r"(?i)\b(?:(?:what|how|the way) it was(?: before)?|(?:the|its|that) (?:last|earlier) \w+)"
-    "|改?(?:之前|以前|上次|上一[个次]|刚才|修改前)改?的"
+    "|改?(?:之前|以前|上次|上一[个次]|刚才|修改前)改?(?:的|那个)"
 )
 """It names an earlier value, and says nothing of when the action is."""
 _NEGATED = (
@@ -53,16 +54,19 @@ _NEGATED = (
 )
 _FORBIDS = r"don'?t|do not|never|no need", "(?<![特分区级个识类])别|不要|不用|不必|不需|不准|不许|无需"
 _ASKING = (
-    r"how|what'?s?|why|who|whom|which|where|whether|(?:^|(?<=me )|(?<=know ))when|(?:should|shall) (?:i|we|it|the|this|§+)|explain|tell me|show me"
-    r"|(?:can|could|may|do|did|must|have|has|will|would|am|was|were) (?:i|we|they|he|she|any\w+)|(?:did|have|has) you"
+    r"how|what'?s?|why|who|whom|which|where|whether|(?:^|(?<=me )|(?<=know ))when|explain"
+    r"|(?:should|shall) (?:i|we|it|the|this|§+)|tell me|show me"
+    r"|(?:can|could) (?:i|they|he|she|any\w+)|(?:did|have|has) you"
+    r"|(?:may|do|did|must|have|has|will|would|am|was|were) (?:i|we|they|he|she|any\w+)"
     r"|^\W*(?:is|are|was|were|does|did|has|have|any)",
-    "怎么|怎样|咋|如何|为何|什么|啥|哪|谁|多少|多久|几[次个张天回遍]|有人|是否|请问|何时|([是有要该用需会])[不没]\\1|(?<!检)查(?![了过出到])|看看(?=.)",
+    "怎么|怎样|咋|如何|为何|什么|啥|哪|谁|多少|多久|几[次个张天回遍]|有人|是否|请问|何时"
+    "|([是有要该用需会])[不没]\\1|(?<!检)查(?![了过出到])|看看(?=.)",
 )
 _SUPPOSING = (
     r"if|unless|in case|once|whenever|when|until|before|after|tomorrow|later|next \w+|will(?! you| u\b)|i'll|we'll"
     r"|going to|gonna|maybe|might|perhaps|remind|thinking|plan\w*",
-    "如果|假如|要是|万一|若|一旦|的话|除非|否则|不然|等(?!级)|明[天早晚]|后天|下[周个次午]|以后|回头|稍后|待会|晚点|打算|计划|准备"
-    "|可能|也许|考虑|建议|提醒",
+    "如果|假如|要是|万一|若|一旦|的话|除非|否则|不然|等(?!级)|明[天早晚]|后天|下[周次午]|下个(?:月|班|星期|礼拜)"
+    "|以后|回头|稍后|待会|晚点|打算|计划|准备|可能|也许|考虑|建议|提醒",
 )
 _QUOTING = (
     r"sa(?:y|ys|id|ying)|told|asked|wr[io]te\w*|reads|quote|means?|example|typed?",
@@ -146,7 +150,8 @@ def is_a_demand(text: str) -> bool:
     opens = re.match(
         r"(?:get|have(?= some)|send|make|put|give(?! me)|book|call|order|file|log|raise|open|close|create|start|set"
         r"|change|update|switch|move|mark|revert|restore|bump|lower|increase|reduce|drop|cut|schedule|run|add|need"
-        r"|request|submit|assign|lend|borrow|fix|repair|wrap|sign|take|roll|go)\b|[把将给找叫派让]|安排|申请|提交|创建|新建|登记",
+        r"|request|submit|assign|lend|borrow|fix|repair|wrap|sign|take|roll|go)\b|[把将给找叫派让]|安排|申请"
+        r"|提交|创建|新建|登记",
         text.strip(),
         re.IGNORECASE,
     )

@@ -6,8 +6,8 @@ from passdown.assistant.acts.stance import NAME
 from passdown.text.folding import fold
 
 _AROUND = (
-    r"(?:(?:ok(?:ay)?|oh|ah|u[mh]+|h+m+|er+|well|nah|on second thoughts?|please|pls|just|actually|wait|sorry|no|thanks?|thank you"
-    r"|那|哦|啊|呃|额|哎呀?|还是|先|请|谢谢|帮我)\W*){0,3}"
+    r"(?:(?:ok(?:ay)?|oh|ah|u[mh]+|h+m+|er+|well|nah|on second thoughts?|please|pls|just|actually|wait|sorry|no"
+    r"|thanks?|thank you|那|哦|啊|呃|额|哎呀?|还是|先|请|谢谢|帮我)\W*){0,3}"
 )
 _IT = (
     r"(?: (?:it|that|this)(?: one)?| (?:the|that|this|my) (?:last )?(?:\w+ )?(?:order|request|ticket|change|run|one))?"
@@ -15,29 +15,32 @@ _IT = (
 _THIS = "(?:刚才|刚刚|这个|那个|这张|这次|上一)的?(?:那?[个张步])?"
 _KINDS = {
     "yes": r"(?:(?:y|yes|yeah|yep|yup|ok|okay|sure|right|correct|confirm(?:ed)?|go ahead|go on|do it|proceed|please"
-    r"|that's right|是的?|对的?|好的?|行|嗯+|可以|要|确认|确定|同意|没错|没问题|提交|执行|继续|就这样)[吧啊呀]?\W*){1,3}",
-    "undo": rf"/?(?:undo|cancel|abort|withdraw|scrap|scratch){_IT}|take (?:it|that) back"
+    r"|that's right|是的?|对的?|好的?|行|嗯+|可以|要|确认|确定|同意|没错|没问题|提交|执行|继续"
+    r"|就这样)[吧啊呀]?\W*){1,3}",
+    "undo": rf"/?(?:undo|cancel|abort|withdraw){_IT}|take (?:it|that) back|scra(?:p|tch) that"
     rf"|把?(?:{_THIS})?(?:取消|撤销|撤回|作废)掉?(?:{_THIS})?(?:的?(?:操作|申请|请求|修改|变更|工单|单子?))?",
     "stop": rf"never ?mind|nvm|(?:forget|drop|leave|skip)(?: about)?{_IT}|stop|don'?t(?: bother| do{_IT})?"
-    r"|no need|not now|算了|不用了?|不要了?|不必了?|不需要了?|[不别]\w了|停止?|退出|放弃",
+    r"|no need|not now|算了|不用了?|不要了?|不必了?|不需要了?|[不别][报弄改修做办查调关搞借]了|停止?|退出|放弃",
     "no": r"n|no|nope|nah|wrong|that's wrong|not that|否|不|不是|不对|不行|错了",
     "pause": r"wait|hold on|hang on|one (?:sec|moment)|h+m+|(?:i )?(?:don'?t know|dunno)|not sure|no idea"
     r"|等一?下|等等|稍等|不知道|不清楚|不确定|忘了",
 }
 _CORRECTS = (
-    r"\W*(?:(?:oh|ah|u[mh]+|h+m+)\b\W*|[啊呃额哎噢]呀?\W*)?(?:(?:no+|nope|sorry|(?:wh|w)?oops|wait|actually|my bad|typo|wrong(?: \w+)?|correction|不|不是|抱歉|不好意思|哦|等等)"
+    r"[^\w§]*(?:(?:oh|ah|u[mh]+|h+m+)\b[^\w§]*|[啊呃额哎噢]呀?[^\w§]*)?(?:(?:no+|nope|sorry|(?:wh|w)?oops|wait|actually"
+    r"|my bad|typo|wrong(?: \w+)?|correction|不|不是|抱歉|不好意思|哦|等等)"
     rf"(?:\s*[,.!:;。-]+\s*|(?<!不是)\s+(?=[{NAME}\d]|wrong|i mean|it'?s|it is|it was|the \w+ is|make|not|是))"
-    r"|(?:不对|(?:我?[说打写搞弄记填])?错了){1,3}(?:\W+|(?=是|应该|[§\d]))"
+    r"|(?:不对|(?:我?[说打写搞弄记填])?错了){1,3}(?:[^\w§]+|(?=是|应该|[§\d]))"
     r"|(?:i meant?|make (?:it|that)|(?:it )?should (?:be|have been))\b\s*"
-    r"|我?(?:是说|说的是|指的是)|应该是|更正(?:一下)?\W*|(?:改成|改为|换成)\s*(?=§+\W*$))"
+    r"|我?(?:是说|说的是|指的是)|应该是|更正(?:一下)?[^\w§]*|(?:改成|改为|换成)\s*(?=§+\W*$))"
 )
 _DENIED = (
     rf"(?:不是|(?<![a-z])not )\s*(?:{NAME}+|\d[\d.]*(?: ?[a-z]+\b(?<!but))?)|^不是[^,;。]{{1,30}}?[,;\s]*(?=而?是)"
 )
 _OUTRIGHT = r"\b(?:meant?|wrong|typo|w?h?oops|correction|mistake)\b|不对(?![中准称])|不是|错了|是说|说的是|应该是|更正"
 _HESITATES = (
-    r"\b(?:forget|never ?mind|cancel|ignore|disregard|actually|wait|later|sorry|oops|don'?t|no need|let me|hang on|hold on|i'?ll|i will|false alarm)\b"
-    "|算了|不用|不要|先不|别报|取消|等一?[下会等]|回头|没事|误报|自己好了|我[先去问再]|[说搞弄打]错"
+    r"\b(?:forget|never ?mind|cancel|ignore|disregard|actually|wait|later|sorry|oops|don'?t|no need|let me"
+    r"|hang on|hold on|still|yet|waiting|i'?ll|i will|false alarm)\b"
+    "|算了|不用|不要|先不|别报|取消|等一?[下会等]|回头|没事|误报|自己好了|还没|还在|仍|我[先去问再]|[说搞弄打]错"
 )
 _IS = r"[\s,]*(?:而?是|(?:but|it'?s|it is|it was|that'?s)\b)"
 

@@ -14,6 +14,11 @@ def procedure_of(run: Run, desk: Desk) -> Procedure:
     return desk.parts.one(Procedures).definition(run.procedure, run.version)
 
 
+def has_effect(run: Run) -> bool:
+    """Whether there is anything to cancel or to take back."""
+    return run.state != "done" or any(step.effect != "read" and step.state == "done" for step in run.steps)
+
+
 def title(run: Run, desk: Desk, reply: Reply) -> str:
     return named(procedure_of(run, desk), reply)
 

@@ -90,8 +90,8 @@ class Turn:
         only_forbids = bool(forbidden) and not (self._wanted or self._open or is_question(self._message.plain))
         if run and run.state != "done" and run.procedure in forbidden and not self._wanted:
             kind = "stop"
-        elif kind == "undo" and not run and agenda.awaited:
-            run = agenda.run(agenda.awaited[-1])
+        elif kind == "undo" and not (run and telling.has_effect(run)):
+            run = agenda.run(agenda.awaited[-1] if agenda.awaited else None)
         if run and kind:
             return self._steer(run, kind)
         if kind == "undo" or only_forbids:
@@ -109,9 +109,7 @@ class Turn:
         if kind == "undo" or (kind == "stop" and run.state != "done") or (kind == "no" and confirming):
             agenda.cancel(run)
         elif run.state != "filling":
-            if kind not in ("no", "stop") or not any(step.effect != "read" for step in run.steps) | (
-                run.state == "waiting"
-            ):
+            if kind not in ("no", "stop") or not telling.has_effect(run):
                 return False
             agenda.last = run.id
             self.reply.say("act_how_to_correct")
