@@ -122,6 +122,16 @@ def test_pins_current_sops_and_knowledge_do_not_fade(mem, clock):
     assert (mem.life.figures().active, mem.life.figures().dormant) == (2, 1)
 
 
+def test_an_sop_takes_over_in_its_time_even_if_a_later_copy_is_weighed_first(mem, clock):
+    for ref, at in (("old", "2025-01-01"), ("next", "2025-08-01")):
+        mem.remember("Purge the line twice", key="sop", ref=ref, at=at, kind="knowledge")
+    mem.maintain()
+    clock.advance(days=30)
+    mem.remember("Purge the line twice", ref="copy", kind="knowledge")
+
+    assert active(mem) == ["next", "copy"]
+
+
 def test_pinning_a_dormant_memory_wakes_it_at_once(mem):
     assert states(mem, chat := mem.remember(CHAT)) == ["dormant"]
     assert mem.pin(chat).state == "active"
@@ -143,6 +153,10 @@ def test_an_open_alarm_does_not_fade_until_a_record_closes_it(mem, newest_first)
     assert sorted(active(mem)) == ["by status", "by wording"]
     assert mem.life.of("by status").why == "it does not fade: it is still open"
     mem.correct("by status", meta={"status": "Closed"})
+    mem.correct("closer", "ETCH-03 window wiped")
+    assert sorted(active(mem)) == ["by wording", "closed later"]
+    mem.correct("closer", "ETCH-03 RF alarm cleared")
+    assert active(mem) == ["by wording"]
     mem.erase(ids=["closer"])
     assert sorted(active(mem)) == ["by wording", "closed later"]
 

@@ -69,7 +69,8 @@ def test_a_restored_store_has_the_same_states_after_one_maintain(open_store, clo
     copy.restore(io.StringIO(exported.getvalue()))
     copy.maintain()
 
-    assert lives(copy) == (expected := lives(mem))
+    expected = lives(mem)
+    assert lives(copy) == expected
     states, figures = Counter(state for state, *_ in expected.values()), mem.life.figures()
     assert (figures.active, figures.dormant) == (states["active"], states["dormant"])
     assert min(states["active"], states["dormant"]) > 3
@@ -105,7 +106,7 @@ def test_a_cycle_and_the_list_of_active_memories_read_a_small_part_of_a_large_st
 
     assert listed == (capacity or 72)
     assert cycle < size / 2
-    assert sum(rows_read) < size / 2
+    assert sum(rows_read) < 30 * listed
 
 
 def test_erasing_a_user_takes_their_uses_merges_and_ratings(open_store, sql):

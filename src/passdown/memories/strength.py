@@ -4,7 +4,6 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
-from types import MappingProxyType
 from typing import NamedTuple
 
 from passdown import checks
@@ -73,7 +72,7 @@ class Policy:
             if checks.name(name, "a category") in (CHATTER, LASTING):
                 raise InvalidInput(f"{name} takes no half-life: chatter has chat_rate, and what is lasting never fades")
             number(days, f"the half-life of {name}, in days,", 1e-4, 1e6)
-        object.__setattr__(self, "half_lives", MappingProxyType(dict(self.half_lives)))
+        object.__setattr__(self, "half_lives", dict(self.half_lives))
 
     def rate(self, category: str) -> float:
         """λ per minute. A category without a half-life of its own has the general one."""

@@ -1,11 +1,10 @@
 """Which alarms and orders are still open, and so do not fade. It reads them as a brief does."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
 
-from passdown.checks import to_json
 from passdown.glossary import Language
 from passdown.memories.drafts import digest
 from passdown.memories.jobs import attention
@@ -15,7 +14,7 @@ from passdown.memories.strength import DAY
 from passdown.metabolism.sheet import Sheet
 from passdown.parts import Parts
 from passdown.records import FilterArguments, Memory
-from passdown.storage.database import mine
+from passdown.storage.database import among, mine
 from passdown.storage.tables.life import vitals
 from passdown.text.folding import key
 
@@ -28,6 +27,7 @@ _OPEN = (
     .order_by(vitals.c.at.desc())
     .limit(_CLOSERS)
 )
+_CLOSED_BY = select(vitals.c.id).where(mine(vitals), among(vitals.c.closer))
 
 
 class Opening(NamedTuple):
@@ -52,14 +52,21 @@ class Alarms:
             return Opening()
         if is_late and (closer := self._earlier_closer(job)):
             return Opening(closer=closer)
-        return Opening(self._mark(memory, job.tools[0] if job.tools else None), until)
+        return Opening(self._mark(job.tools[0] if job.tools else None), until)
+
+    def reconsidered(self, revised: Collection[str], now: int) -> dict[str, Opening]:
+        """What these records had closed, now that they are corrected or retired."""
+        with self._parts.database.read() as transaction:
+            closed = self._parts.memories.many([row.id for row in transaction.among(_CLOSED_BY, revised)])
+        stored = self._language.calendar.start
+        return {each.id: self.opening(each, stored(each.at), now, is_late=True) for each in closed.values()}
 
     def close(self, sheet: Sheet, records: Sequence[Memory]) -> None:
         """End what these later records close. The sheet must be saved, so that the database has what is open."""
         waiting: dict[str, list[str]] = {}
         jobs: dict[str, Job] = {}
-        for memory in (each for each in records if self._reader.may_be(each, "closed")):
-            marks = [self._mark(memory, name) for name in [*memory.about[:_CLOSERS], None]]
+        for memory in (each for each in records if self._may_close(each)):
+            marks = [self._mark(name) for name in [*memory.about[:_CLOSERS], None]]
             for mark in marks:
                 if mark not in waiting:
                     waiting[mark] = [row.id for row in sheet.transaction.rows(_OPEN, tool=mark)]
@@ -71,7 +78,13 @@ class Alarms:
             later = self._reader.job(memory)
             for earlier in (jobs[each] for each in ids):
                 is_about_it = bool(earlier.tools) or not later.tools or attention.names_ref(later, earlier)
-                if is_about_it and attention.closes(later, earlier) and (vital := sheet.get(earlier.memory.id)):
+                is_seen = memory.user in (None, earlier.memory.user)
+                if (
+                    is_about_it
+                    and is_seen
+                    and attention.closes(later, earlier)
+                    and (vital := sheet.get(earlier.memory.id))
+                ):
                     closer = vital.closer or memory.id
                     sheet.put(vital._replace(open_on=None, open_until=None, closer=closer))
 
@@ -83,8 +96,12 @@ class Alarms:
         return next((each.memory.id for each in self._closed(found, job) if attention.closes(each, job)), None)
 
     def _closed(self, memories: Iterable[Memory], job: Job) -> Iterable[Job]:
-        jobs = (self._reader.job(memory) for memory in memories if self._reader.may_be(memory, "closed"))
+        jobs = (self._reader.job(memory) for memory in memories if self._may_close(memory))
         return (each for each in jobs if job.tools or not each.tools or attention.names_ref(each, job))
 
-    def _mark(self, memory: Memory, tool: str | None) -> str:
-        return digest(to_json([memory.user, tool and key(self._language.vocabulary.entity(tool))]), 16)
+    def _may_close(self, memory: Memory) -> bool:
+        # Whether a keyed memory stands depends on the time, so it would close a record only for a while.
+        return memory.dated and not memory.key and self._reader.may_be(memory, "closed")
+
+    def _mark(self, tool: str | None) -> str:
+        return digest(key(self._language.vocabulary.entity(tool)) if tool else "", 16)

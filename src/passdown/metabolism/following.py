@@ -22,7 +22,12 @@ from passdown.storage.tables.life import merges, ratings, uses
 
 _PAGE = 1000
 _TEXT = func.substr(memories.c.text, literal_column("1"), literal_column(str(MOST_READ))).label("text")
-_MEMORIES = select(*(_TEXT if column.name == "text" else column for column in memories.columns)).where(mine(memories))
+_replaced = memories.alias("replaced")
+_VERSION_BEFORE = select(_replaced.c.version).where(mine(_replaced), _replaced.c.seq == memories.c.replaces)
+_MEMORIES = select(
+    *(_TEXT if column.name == "text" else column for column in memories.columns),
+    _VERSION_BEFORE.scalar_subquery().label("version_before"),
+).where(mine(memories))
 _BEFORE = _MEMORIES.where(memories.c.seq <= bindparam("last")).order_by(memories.c.seq.desc()).limit(window.SIZE)
 
 
@@ -62,7 +67,7 @@ class Follower:
         self.language, self.erasure = language, erasure
         self.followed: int | None = followed
         self._scorer, self._window, self._alarms = Scorer.of(language), Window(), Alarms(parts, language)
-        self._latest = -(2**63)
+        self._latest, self._reconsidered = -(2**63), dict[str, Opening]()
         with parts.database.read() as transaction:
             before = transaction.rows(_BEFORE, last=followed)
         for row in reversed(before):
@@ -79,22 +84,26 @@ class Follower:
             features = self._scorer.read(memory)
             placed = self._window.place(memory, row.at, features, stands=row.retired_at is None)
             score, category, _ = self._scorer.weigh(
-                features, placed.novelty, answers=placed.answers, given=row.importance
+                features, placed.novelty, answers=bool(placed.answers), given=row.importance
             )
             opening = Opening()
-            if _is_record(memory) and row.retired_at is None:
+            if _is_record(memory):
                 opening = self._alarms.opening(memory, row.at, now, is_late=row.at < self._latest)
             self._latest = max(self._latest, row.at)
-            vital = Vital(
-                *(row.id, row.seq, row.version, row.at, row.kind, category, score, placed.novelty, int(placed.answers)),
-                *(*placed[2:], row.pinned, row.retired_at, row.claim, *opening),
-            )
+            own = row.id, row.seq, row.version, row.at, row.kind, category, score
+            vital = Vital(*own, *placed, row.pinned, row.retired_at, row.claim, *opening)
             scored.append(Scored(row, memory, vital))
+        self._reconsidered = self._alarms.reconsidered([row.id for row in page.memories if row.replaces], now)
         return scored
 
     def close_alarms(self, sheet: Sheet, scored: Sequence[Scored]) -> None:
-        records = [each.memory for each in scored if _is_record(each.memory) and each.row.retired_at is None]
-        self._alarms.close(sheet, [memory for memory in records if memory.dated])
+        for vital in filter(None, map(sheet.get, self._reconsidered)):
+            on, until, closer = self._reconsidered[vital.id]
+            sheet.put(vital._replace(open_on=on, open_until=until, closer=closer))
+        sheet.save()
+        last = {each.row.id: each for each in scored}.values()
+        records = [each.memory for each in last if _is_record(each.memory) and each.row.retired_at is None]
+        self._alarms.close(sheet, records)
 
     def _memory(self, row: Row) -> Memory:
         return memory_rows.memory(memory_rows.body_of(row), row.recorded, None, "", 0.0, self.language.calendar)
@@ -123,7 +132,7 @@ def _sources(memory: Memory) -> tuple[str, ...]:
 
 def _remember(sheet: Sheet, scored: Scored) -> None:
     row, vital, old = scored.row, scored.vital, sheet.get(scored.row.id)
-    if old and row.replaces and old.version == row.version and old.novelty != UNSEEN:  # a pin or a retirement
+    if old and row.version_before == row.version and old.novelty != UNSEEN:  # a pin or a retirement
         vital = old._replace(seq=row.seq, pinned=row.pinned, retired_at=row.retired_at)
     elif old:
         vital = vital._replace(state=old.state, uses=old.uses, doubts=old.doubts, used_at=old.used_at)

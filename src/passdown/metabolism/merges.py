@@ -2,21 +2,19 @@
 
 from collections.abc import Collection, Iterable
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import select
 
 from passdown.errors import InvalidInput
 from passdown.ledger.chain import Change
 from passdown.parts import Parts
 from passdown.storage.database import Row, Transaction, among, mine
 from passdown.storage.tables import memories
-from passdown.storage.tables.life import merges
+from passdown.storage.tables.life import last_with, merges
 
 REPEAT, ECHO, APART = "repeat", "echo", "apart"
 
 _OF = select(merges).where(mine(merges), among(merges.c.memory))
-_LAST_INTO = (
-    select(merges).where(mine(merges), merges.c.kept == bindparam("kept")).order_by(merges.c.seq.desc()).limit(1)
-)
+_LAST_INTO = last_with(merges.c.kept)
 _VERSIONS = select(memories.c.id, memories.c.seq, memories.c.version, memories.c.at, memories.c.owner).where(
     mine(memories), among(memories.c.id)
 )
@@ -44,7 +42,7 @@ class Merges:
 
             def add(repeat: str, kept: str, how: str, count: int) -> None:
                 if kept not in totals:
-                    row = transaction.first(_LAST_INTO, kept=kept)
+                    row = transaction.first(_LAST_INTO, wanted=kept)
                     totals[kept] = (row.repeats, row.repeated_at) if row else (0, None)
                 total, latest = totals[kept][0] + count, totals[kept][1]
                 if count > 0:

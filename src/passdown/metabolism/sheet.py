@@ -24,6 +24,8 @@ _FOLLOWERS = select(vitals.c.id, vitals.c.at, vitals.c.precedent, vitals.c.liken
     mine(vitals), among(vitals.c.precedent)
 )
 _CLAIMANTS = select(vitals.c.id).where(mine(vitals), among(vitals.c.claim), vitals.c.state < OUT)
+_MOST_DUE = 2000
+_DUE = select(vitals.c.id).where(mine(vitals), vitals.c.due <= bindparam("now")).order_by(vitals.c.due).limit(_MOST_DUE)
 _REPEATS = select(merges.c.memory).where(mine(merges), among(merges.c.kept))
 
 
@@ -100,6 +102,14 @@ class Sheet:
         """Have these weighed again."""
         self.load(ids)
         self._new.update((vital.id, vital) for vital in map(self.get, ids) if vital)
+
+    def catch_up(self) -> bool:
+        """Save some of what time alone has changed, and tell whether there may be more."""
+        self.load(ids := [row.id for row in self.transaction.rows(_DUE, now=self.now)])
+        for vital in filter(None, map(self.get, ids)):
+            self.put(vital._replace(due=None))
+        self.save()
+        return len(ids) == _MOST_DUE
 
     def drop(self, ids: Collection[str]) -> None:
         self.load(ids)

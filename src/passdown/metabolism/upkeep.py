@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 _SCORING = 1
 """Raised whenever the code scores differently, so that existing stores are scored again."""
 _PAGE = 2000
-_DUE = select(vitals.c.id).where(mine(vitals), vitals.c.due <= bindparam("now")).order_by(vitals.c.due).limit(_PAGE)
 _NEXT = select(vitals.c.id).where(mine(vitals), vitals.c.id > bindparam("after")).order_by(vitals.c.id).limit(_PAGE)
 _POINTERS = select(vitals.c.id, vitals.c.summary, vitals.c.closer).where(
     mine(vitals), vitals.c.summary.is_not(None) | vitals.c.closer.is_not(None), vitals.c.id < bindparam("before")
@@ -78,9 +77,7 @@ class Upkeep:
         more, capacity, skipped = True, parts.settings.capacity, dict(rating.skipped)
         while more:
             with self.sheet() as sheet:
-                sheet.touch(due := [row.id for row in sheet.transaction.rows(_DUE, now=sheet.now)])
-                sheet.save()
-                more = len(due) == _PAGE or settling.step(sheet, capacity)
+                more = sheet.catch_up() or settling.step(sheet, capacity)
                 if not more and capacity and settling.is_too_small(sheet, capacity):
                     skipped["capacity"] = f"{capacity:,} is too few for all that is pinned, keyed or open"
             counts.update(faded=sheet.faded, woken=sheet.woken)

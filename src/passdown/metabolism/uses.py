@@ -11,17 +11,11 @@ from passdown.parts import Parts
 from passdown.records import Memory
 from passdown.storage.database import Row, Transaction, mine
 from passdown.storage.tables import memories
-from passdown.storage.tables.life import ACTIVE, uses
+from passdown.storage.tables.life import ACTIVE, last_with, uses
 from passdown.text.times import LATEST
 
 _LAST = select(uses).where(mine(uses)).order_by(uses.c.seq.desc()).limit(1)
-# With a bare `seq`, PostgreSQL may walk back through every use of the tenant.
-_LAST_OF = (
-    select(uses)
-    .where(mine(uses), uses.c.memory == bindparam("memory"))
-    .order_by(uses.c.memory.desc(), uses.c.seq.desc())
-    .limit(1)
-)
+_LAST_OF = last_with(uses.c.memory)
 _ROW = select(
     *(memories.c[name] for name in ("seq", "version", "at", "importance", "pinned", "retired_at", "claim"))
 ).where(mine(memories), memories.c.id == bindparam("memory"), IS_CURRENT)
@@ -34,7 +28,7 @@ def totals(transaction: Transaction) -> tuple[int, int]:
 
 
 def record(parts: Parts, sheet: Sheet, memory: Memory, *, useful: bool) -> None:
-    last, (all_uses, all_woken) = sheet.transaction.first(_LAST_OF, memory=memory.id), totals(sheet.transaction)
+    last, (all_uses, all_woken) = sheet.transaction.first(_LAST_OF, wanted=memory.id), totals(sheet.transaction)
     count, doubts, used_at = (last.uses, last.doubts, last.used_at) if last else (0, 0, None)
     woke = int(useful and memory.state == "dormant")
     body = {"memory": memory.id, "useful": int(useful), "woke": woke, "uses": count + useful}
@@ -57,6 +51,6 @@ def present(parts: Parts, sheet: Sheet, memory: Memory) -> Vital:
         if vital:
             unseen = unseen._replace(summary=vital.summary, repeats=vital.repeats, repeated_at=vital.repeated_at)
         vital = unseen
-    last = transaction.first(_LAST_OF, memory=memory.id)
+    last = transaction.first(_LAST_OF, wanted=memory.id)
     vital = vital._replace(seq=row.seq, pinned=row.pinned, retired_at=row.retired_at)
     return with_use(vital, last) if last else vital

@@ -41,7 +41,7 @@ class Vital(NamedTuple):
     retired_at: int | None = None
     claim: str | None = None
     open_on: str | None = None
-    """While it is an open alarm or order: a digest of its owner and tool."""
+    """While it is an open alarm or order: a digest of its tool."""
     open_until: int | None = None
     closer: str | None = None
     summary: str | None = None
@@ -126,4 +126,6 @@ def weighed(vital: Vital, decay: Decay, now: int) -> Vital:
         reach = 1.0  # above every threshold, however unimportant it is
     times = (vital.at, vital.retired_at, vital.open_until, vital.repeated_at)
     due = min((each for each in times if each is not None and each > now), default=None)
+    if vital.due is not None and vital.due <= now:  # only `Sheet.catch_up` sees to all that has changed
+        due = vital.due
     return vital._replace(pace=pace, level=level, reach=reach, rank=rank, due=due)

@@ -19,7 +19,7 @@ _IN_PART = 0.25
 
 class Placing(NamedTuple):
     novelty: float
-    answers: bool
+    answers: int
     resemblance: float
     precedent: str | None = None
     likeness: float = 0.0
@@ -52,7 +52,9 @@ class Window:
         self._empty(self._place_of.get(memory.id))
         holding, slot = self._holding.get(memory.user, {}), _slot(memory, at, features, stands=stands)
         follows = memory.position and (memory.user, memory.thread, memory.position - 1) in self._questions
-        found = Placing(new_words(features.told, lambda term: holding.get(term, 0).bit_count()), bool(follows), 0.0)
+        found = Placing(
+            new_words(features.told, lambda term: holding.get(term, 0).bit_count()), 1 if follows else 0, 0.0
+        )
         if bits := [holding[term] for term in slot.marks[2:] if term in holding]:
             found = self._compared(found, [*(holding.get(mark, 0) for mark in slot.marks[:2]), *bits], slot)
         self._add(slot)

@@ -1,7 +1,10 @@
 """Verified uses, policies, and each memory's strength and state."""
 
-from sqlalchemy import BigInteger, Column, Double, Index, Text
+from typing import Any
 
+from sqlalchemy import BigInteger, Column, Double, Index, Select, Text, bindparam, select
+
+from passdown.storage.statements import mine
 from passdown.storage.tables.columns import derived, json, sparse, state
 
 # Each row holds the totals so far, so no read grows with the number of uses.
@@ -83,6 +86,7 @@ vitals = derived(
     sparse("vitals_by_precedent", "precedent", "precedent"),
     sparse("vitals_by_claim", "claim", "claim", "state"),
     sparse("vitals_by_opening", "open_on", "open_on", "at"),
+    sparse("vitals_by_closer", "closer", "closer"),
     sparse("vitals_by_due", "due", "due"),
 )
 
@@ -92,3 +96,15 @@ life_progress = derived(
     *(Column(name, BigInteger, nullable=False) for name in ("followed", "rated", "evicted")),
     *(Column(name, Text, nullable=False) for name in ("rules", "weights", "paces", "tallies")),
 )
+
+
+def last_with(column: Column[str]) -> Select[Any]:
+    """The last row that has `wanted` in an indexed column."""
+    # Given an equality, PostgreSQL may walk back through all the tenant's rows. A range holds it to the index.
+    table, wanted = column.table, bindparam("wanted")
+    return (
+        select(table)
+        .where(mine(table), column.between(wanted, wanted))
+        .order_by(column.desc(), table.c.seq.desc())
+        .limit(1)
+    )
