@@ -55,7 +55,7 @@ _FOUND = re.compile(
 )
 _AFTER = re.compile(
     rf"[ -]?(?:(?P<counted>{_COUNTED})(?![a-z])|(?P<latin>[°Åμ]?[a-z]{{1,8}}3?(?:/[a-z]{{1,4}}[23]?)?)(?![a-z0-9]|-\d)"
-    r"|(?P<other>[%Å]|[\u4e00-\u9fff]{1,3}))",
+    r"|(?P<other>[%Å]|[^\x00-\x7f]{1,3}))",
     re.IGNORECASE,
 )
 _MEASURE_WORDS = tuple("个台片批件只根颗块套处元人张倍")
