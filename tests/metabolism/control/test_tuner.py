@@ -71,6 +71,20 @@ def test_a_replay_predicts_what_the_store_does(open_store, clock, capacity, own)
 
 
 @on_one_back_end
+def test_a_memory_is_not_replayed_before_it_was_written_though_its_summary_is_older(mem, clock):
+    first = mem.remember("pump alarm")
+    summary = mem.remember("one alarm", kind="summary", ref="S", derived_from=[first.id])
+    mem.feedback(first, useful=True)
+    second = mem.remember("valve leak")
+    mem.remember("two faults", kind="summary", ref=summary.ref, derived_from=[first.id, second.id])
+    mem.feedback(second, useful=True)
+    mem.maintain()
+    with mem._parts.database.read() as transaction:
+        spells, uses = history.read(transaction, mem.life.policy(), 0)
+    assert Stretch(spells, uses, None).replay(mem.life.policy()).active == [2, 3]
+
+
+@on_one_back_end
 def test_a_sample_of_a_long_ledger_estimates_the_whole(open_store, clock, monkeypatch):
     mem = open_store(":memory:", controller=False, consolidate=False)
     mem.remember_many({"text": f"crate {number}", "key": f"k{number}"} for number in range(600))

@@ -4,6 +4,7 @@ import random
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import bindparam, select
@@ -32,15 +33,18 @@ _USEFUL = (
 )
 _WRITTEN = select(memories.c.id).where(mine(memories), among(memories.c.seq), memories.c.replaces.is_(None))
 _ACTIVE = select(vitals.c.id).where(mine(vitals), vitals.c.state == ACTIVE).limit(bindparam("most"))
+_ROWS = select(memories.c.id, memories.c.seq, memories.c.at, memories.c.pinned, memories.c.retired_at).where(
+    mine(memories), among(memories.c.id)
+)
 _FEEDBACK = select(uses).where(mine(uses), among(uses.c.memory))
 _MERGED = select(merges).where(mine(merges), among(merges.c.memory))
 _REPEATED = select(merges).where(mine(merges), among(merges.c.kept))
-_FOLLOWERS = select(vitals.c.id, vitals.c.precedent, vitals.c.likeness, vitals.c.state).where(
+_FOLLOWERS = select(vitals.c.id, vitals.c.at, vitals.c.precedent, vitals.c.likeness, vitals.c.state).where(
     mine(vitals), among(vitals.c.precedent)
 )
 
 Changes = list[tuple[int, dict[str, Any]]]
-"""Events, each with what it made of a memory's vital."""
+"""Events, each with what it made of a memory's vital, or with a `follower` that covers it."""
 
 
 def read(transaction: Transaction, policy: Policy, seed: int) -> tuple[list[Spell], list[Use]]:
@@ -85,15 +89,12 @@ def _changes(transaction: Transaction, known: dict[str, Vital]) -> dict[str, Cha
         found[row.memory].append((row.seq, {"kept": None if row.how == APART else row.kept}))
     for row in transaction.among(_REPEATED, known):
         found[row.kept].append((row.seq, {"repeats": row.repeats, "repeated_at": row.repeated_at}))
-    covers: dict[str, float] = defaultdict(float)
-    for row in sorted(transaction.among(_FOLLOWERS, known), key=lambda row: row.id):
-        if row.state in (ACTIVE, FADED) and row.likeness > covers[row.precedent]:
-            covers[row.precedent] = row.likeness
-            found[row.precedent].append((number_of(row.id), {"covered": row.likeness}))
+    for row in transaction.among(_FOLLOWERS, known):
+        if row.state in (ACTIVE, FADED):
+            found[row.precedent].append((number_of(row.id), {"follower": (row.at, row.likeness)}))
+    for row in transaction.among(_ROWS, [each.id for each in known.values() if each.seq != number_of(each.id)]):
+        found[row.id].append((row.seq, {"at": row.at, "pinned": row.pinned, "retired_at": row.retired_at}))
     for each in known.values():
-        found[each.id] += [
-            (each.seq, {name: getattr(each, name)}) for name in ("pinned", "retired_at") if getattr(each, name)
-        ]
         if each.summary:
             found[each.id].append((number_of(each.summary), {"summary": each.summary}))
         if each.closer:
@@ -108,21 +109,27 @@ def _spells(last: Vital, changes: Changes, used: Sequence[Use], decay: Decay, st
         return used[place].seq - 1 if place < len(used) else EVERYTHING
 
     born = number_of(last.id)
-    unhappened: dict[str, Any] = dict.fromkeys(("pinned", "retired_at", "summary", "kept", "repeated_at", "used_at"))
-    vital = last._replace(uses=0, doubts=0, repeats=0, covered=0.0, **unhappened)
+    unhappened: dict[str, Any] = dict.fromkeys(("summary", "kept", "repeated_at", "used_at"))
+    vital = last._replace(uses=0, doubts=0, repeats=0, **unhappened)
     if last.closer:
         vital = vital._replace(open_on=last.closer, open_until=EVERYTHING)
     moments: Changes = [
         (first_from(each), {}) for each in (last.at, last.open_until, last.retired_at) if each is not None
     ]
-    steps = sorted([(born, {}), *changes, *(each for each in moments if each[0] > born)], key=lambda step: step[0])
+    # A summary that has grown to cite it, or the order that closes it, may be older than it is.
+    steps = sorted([(max(seq, born), change) for seq, change in (*changes, *moments, (born, {}))], key=itemgetter(0))
+    followers = []
     for (first, change), until in zip(steps, [*(seq for seq, _ in steps[1:]), EVERYTHING], strict=True):
-        vital = vital._replace(**change)
+        if "follower" in change:
+            followers.append(change["follower"])
+        else:
+            vital = vital._replace(**change)
         place = bisect_left(used, first + 1, key=lambda use: use.seq)
         if place == len(used) or until < used[place].seq:  # no use fell within it
             continue
         now = used[place].at
-        weighed = vital_rows.weighed(vital, decay, now)
+        covered = max((likeness for at, likeness in followers if at >= (vital.used_at or at)), default=0.0)
+        weighed = vital_rows.weighed(vital._replace(covered=covered), decay, now)
         signs = vital_rows.signs(weighed)
         signs = signs._replace(since=max(signs.since, min(vital.repeated_at or signs.since, now)))
         is_out = (vital.retired_at is not None and vital.retired_at <= now) or bool(vital.claim and vital.at > now)
