@@ -6,8 +6,8 @@ import pytest
 
 import passdown
 from passdown import Skill
-from passdown.skills import definitions
-from tests.skills.conftest import names
+from passdown.skills import definitions, registry
+from tests.skills.conftest import SKILLS, names
 
 PAGE = Skill(
     "page",
@@ -140,3 +140,12 @@ def test_bad_input_writes_nothing(quick, call, error):
     with pytest.raises(error):
         call(mem.skills)
     assert mem.ledger.head() == head
+
+
+def test_a_full_store_takes_a_replacement_and_no_more(quick, monkeypatch):
+    mem = quick()
+    monkeypatch.setattr(registry, "MAX_SKILLS", 3)
+    mem.skills.add(Skill("get_weather", "Rain or shine"))
+    with pytest.raises(passdown.InvalidInput, match="at most 3 skills"):
+        mem.skills.add(PAGE)
+    assert [skill.description for skill in mem.skills.list()][1:] == ["Rain or shine", SKILLS[1].description]

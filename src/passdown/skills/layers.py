@@ -17,7 +17,8 @@ from passdown.skills.features import Floats, Rarity, Sparse, Views
 from passdown.skills.lessons import UNRELATED, Lessons
 from passdown.text.vocabulary import Vocabulary
 
-SIGNALS = ("machine", "profile", "anchored", "vector machine", "vector profile")
+SIGNALS = ("machine", "profile", "anchored", "unfamiliar", "vector machine", "vector profile")
+"""`anchored` counts the request's words of substance that a skill has met; `unfamiliar` weighs the others."""
 
 
 class Meaning(NamedTuple):
@@ -50,12 +51,15 @@ class Layer:
         cosines = self.postings.weighed(columns, request.flat.value, self.size)
         found[0] = machines.scores(self.machines, machines.word_kernel(cosines), count)
         found[1] = self.profiles.weighed(columns, topical, count)
-        found[2] = self.profiles.weighed(columns, topical * features.anchoring(columns), count) > 0
+        anchors = features.anchoring(columns)
+        shares, held = topical[anchors] ** 2, self.profiles.rows(columns[anchors])
+        found[2] = np.bincount(held.column, minlength=count)
+        found[3] = shares.sum() - np.bincount(held.column, shares[held.row], count)
         if vector is not None and self.meaning and self.vector_machines:
             vectors, profiles, baseline = self.meaning
             kernel = machines.vector_kernel(_above(baseline, vectors @ vector))
-            found[3] = machines.scores(self.vector_machines, kernel, count)
-            found[4] = _above(baseline, profiles @ vector)
+            found[4] = machines.scores(self.vector_machines, kernel, count)
+            found[5] = _above(baseline, profiles @ vector)
         return found
 
     def saved(self) -> bytes:
@@ -131,10 +135,10 @@ def _weights(lessons: Lessons) -> list[float]:
 def _profiles(topical: Sparse, labels: machines.Labels, count: int) -> Sparse:
     total = Sparse.summed(labels.skill[topical.row], topical.column, topical.value * labels.weight[topical.row])
     kept = (total.row < count) & (total.value > 0)
-    row, column, value = (each[kept] for each in total)
+    row, column, value = total.row[kept], total.column[kept], total.value[kept]
     # What is said often must not drown the rest; but within one text, a word that is repeated is the subject.
     sizes = np.bincount(labels.skill, labels.weight > 0)
-    value = value ** (weights.SATURATION + (1 - weights.SATURATION) / sizes[row])
+    value **= weights.SATURATION + (1 - weights.SATURATION) / sizes[row]
     return Sparse(row, column, (value / np.sqrt(np.bincount(row, value**2))[row]).astype(np.float32))
 
 

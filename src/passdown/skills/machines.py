@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from passdown.skills import weights
 from passdown.skills.features import Floats, Ints, Sparse
@@ -27,7 +28,7 @@ def word_kernel(cosine: Floats) -> Floats:
 
 
 def vector_kernel(cosine: Floats) -> Floats:
-    return ((1 + cosine) / 2) ** weights.SHARPNESS
+    return np.power((1 + cosine) / 2, weights.SHARPNESS, dtype=np.float32)
 
 
 def on_words(rows: Sparse, postings: Sparse, labels: Labels, skills: int) -> Sparse:
@@ -70,7 +71,7 @@ def _train(
     return Sparse(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def _solve(kernel: Floats, positive: "np.typing.NDArray[np.bool_]") -> Floats:
+def _solve(kernel: Floats, positive: NDArray[np.bool_]) -> Floats:
     """Newton's method for the squared hinge loss: a ridge regression on the lessons that are on the wrong side."""
     target = np.where(positive, 1, weights.SLACK).astype(np.float32)
     active = np.ones(len(target), np.bool_)

@@ -20,6 +20,7 @@ from passdown.storage.database import mine
 from passdown.storage.tables.skills import skills
 
 MAX_SKILLS = 1000
+MAX_ALL_EXAMPLES = 100_000
 
 _SINCE = select(skills).where(mine(skills), skills.c.seq > bindparam("after")).order_by(skills.c.seq)
 
@@ -68,7 +69,10 @@ class Registry:
             if definition is None:
                 added.pop(name, None)
             else:
-                added[name] = Skill(name, **json.loads(definition))
+                try:
+                    added[name] = Skill(name, **json.loads(definition))
+                except (ValueError, TypeError) as error:
+                    raise InvalidInput(f"the saved skill {name} is damaged ({error}); verify the ledger") from None
         packed = known.packed if pack is known.pack else definitions.in_pack(pack)
         catalog = Catalog(pack, rows[-1].seq if rows else known.seq, packed, added)
         if not (rows and transaction.writes):  # a write may yet be rolled back
@@ -85,8 +89,7 @@ class Registry:
             if self.catalog().added.get(skill.name) != bare:
                 with self._parts.database.write():
                     catalog = self.catalog()
-                    if skill.name not in catalog.skills and len(catalog.skills) >= MAX_SKILLS:
-                        raise InvalidInput(f"a store holds at most {MAX_SKILLS:,} skills; remove one first")
+                    _check_room({**catalog.skills, skill.name: skill})
                     if catalog.added.get(skill.name) != bare:
                         body = {"name": skill.name, "definition": definition}
                         self._parts.log.append([Change("skill.added", body, author)])
@@ -119,3 +122,8 @@ def described(catalog: Catalog, name: str) -> Skill:
     if checks.name(name, "a skill's name") not in catalog.skills:
         raise NotFound(f"there is no skill {name}")
     return catalog.skills[name]
+
+
+def _check_room(wanted: Mapping[str, Skill]) -> None:
+    if len(wanted) > MAX_SKILLS or sum(len(each.examples) for each in wanted.values()) > MAX_ALL_EXAMPLES:
+        raise InvalidInput(f"a store holds at most {MAX_SKILLS:,} skills and {MAX_ALL_EXAMPLES:,} examples")

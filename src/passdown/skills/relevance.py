@@ -32,7 +32,7 @@ def fits(
     verdicts: Mapping[str, Mapping[str, int]],
 ) -> list[Fit]:
     """Best first. The gate never sees the verdicts, so no record of success lets an irrelevant skill through."""
-    machine, profile, anchored, vector_machine, vector_profile = signals
+    machine, profile, anchored, unfamiliar, vector_machine, vector_profile = signals
     if meaning:
         machine = machine + weights.MEANING * (vector_machine - machine)
         profile = profile + weights.MEANING * (vector_profile - profile)
@@ -47,12 +47,13 @@ def fits(
             relevance[place] = confidence[place] = serves
     # Only many examples show where a skill ends: with few, a request unlike them all may still be for it.
     gate = weights.FLOOR + weights.TAUGHT_GATE * np.minimum(taught, _taught(examples)) ** weights.GATE_CURVE
+    gate *= weights.MEANING_GATE if meaning else 1
     related = (anchored > 0) | (vector_profile >= weights.CLOSE) | (relevance >= weights.UNANCHORED)
-    passing = related & (relevance >= gate)
+    passing = related & (relevance * (1 - unfamiliar) >= gate)
     # A known wording is no reason to hide the skills that could stand in when its own keeps failing.
     best = relevance[passing & (relevance < 1)].max(initial=0)
     found = []
-    for at in np.flatnonzero(passing & (relevance >= weights.BESIDE_BEST * best)):
+    for at in np.flatnonzero(passing & (relevance >= weights.BESIDE_BEST * best)).tolist():
         name, fit = skills[at].name, float(relevance[at])
         found.append(Fit(name, fit, float(confidence[at]), fit * rate(verdicts.get(name, {}))))
     return sorted(found, key=lambda fit: (-fit.score, fit.name))

@@ -27,6 +27,11 @@ def matches(text: str, intents: Iterable[Intent]) -> list[Choice]:
     return [choice for length, choice in found if length == longest]
 
 
+def forget() -> None:
+    """Drop the compiled patterns, since a mined procedure's may hold a user's words."""
+    _compiled.cache_clear()
+
+
 def steps(text: str) -> list[str]:
     """The parts of "this, then that", or nothing if the request is not worded so."""
     parts = [part for piece in _THEN.split(text) if (part := piece.strip(" \t\n,，;；.。"))]

@@ -106,6 +106,7 @@ class Skills(Stateful):
 
     def forget(self, wait: float) -> None:
         self._learning.forget()
+        rules.forget()
 
     def degraded(self) -> Mapping[str, str]:
         try:

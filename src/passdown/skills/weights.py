@@ -1,6 +1,6 @@
 """The tuned numbers of choosing a skill. `benchmarks/routing.py` measures them; no data set has numbers of its own."""
 
-VERSION = 1
+VERSION = 2
 """Raised whenever a stored classifier would come out differently, so that it is trained again."""
 
 # Features. A text has two views: a flat one for the kernel machine, in which "how do I" tells as much as a noun does,
@@ -10,7 +10,7 @@ FLAT_BLOCKS = (1.0, 0.5, 1.0)
 TOPICAL_BLOCKS = (1.0, 0.8, 1.5)
 FLAT_RARITY = 0.6
 """The power of the inverse frequency."""
-TOPICAL_RARITY = 1.0
+TOPICAL_RARITY = 1.3
 GRAMMAR = 0.3
 """In the topical view, a stop word, a word that frames a request, or an ID."""
 CHARACTER = 0.6
@@ -22,7 +22,7 @@ DESCRIPTION = 4.0
 MISUSE = -0.5
 NAME = 0.5
 """The vector of a skill's name, beside its description's."""
-SATURATION = 0.6
+SATURATION = 0.5
 """The power of a feature's weight in a profile, so that what is said often does not drown the rest."""
 RIVALS = 400
 """The other skills' examples that a machine is trained against: those most like its own."""
@@ -42,9 +42,11 @@ MEANING = 0.5
 
 # The gate
 FLOOR = 0.02
-TAUGHT_GATE = 0.38
+TAUGHT_GATE = 0.3
 """What the gate rises to, from its floor, as examples show where a skill ends."""
 GATE_CURVE = 1.5
+MEANING_GATE = 1.07
+"""Embeddings raise every skill's relevance a little, and the gate with it."""
 UNANCHORED = 0.2
 """The least relevance of a skill that shares no word of substance with the request, and is not close in meaning."""
 CLOSE = 0.3
@@ -52,7 +54,7 @@ BESIDE_BEST = 0.3
 """The least share of the best relevance."""
 
 # The order of what passes: relevance times (ok + PRIOR_OK) / (ok + failed + MISUSED * misused + PRIOR_USES)
-PRIOR_OK = 4.0
+PRIOR_OK = 4.75
 PRIOR_USES = 5.0
 MISUSED = 2.0
 
