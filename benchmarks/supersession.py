@@ -54,7 +54,7 @@ OTHERS = [
     "{tool} {en} was not changed to {new}",
     "Proposal: set {tool} {en} to {new}",
     "For the night shift, {tool} {en} is set to {new}",
-    "{tool} chamber B {en} changed to {new}",
+    "{tool} chamber {n} {en} changed to {new}",
     "{tool} {en} temporarily set to {new} for a test",
     "{tool} 报警，实测{zh} {new}，更换传感器后恢复",
     "建议把 {tool} 的{zh}改为 {new}",

@@ -31,6 +31,7 @@ UNRELATED = [
         "{t} pressure alarm, pressure is 580 mTorr",
         "{t} pressure reading is 580 mTorr",
         "{t} pressure was 580 mTorr",
+        "{t} pressure setpoint is 5 mTorr higher",
         "{t} pressure rose to 580 mTorr",
         "{t} 压力报警，腔体压力 580 mTorr",
         "{t} 实测压力为 580 mTorr",
@@ -48,6 +49,14 @@ UNRELATED = [
         "{t}0 pressure changed to 28 mTorr",
     )
 ] + [("{t} owner is ENG001", new) for new in ("{t} owner is on leave", "{t} owner is unhappy", "{t} 的负责人是新来的")]
+UNRELATED += [
+    tuple(said.replace("N", value) for value in ("25", "28"))
+    for said in (
+        "{t} 压力没有改为 N mTorr",
+        "{t} pressure will be set to N mTorr",
+        "Proposal: set {t} pressure to N mTorr",
+    )
+]
 
 
 def outcomes(mem, pairs):

@@ -117,6 +117,7 @@ class Notes:
         self._scorer = Scorer.of(language)
         self.causes = Causes(self.phrasing, self.contents)
         self._statements = Statements(self.phrasing, language, self.contents)
+        self._faults = {word for each in self.phrasing.words("countable") for word in self.contents.of(each).words}
         self._retelling = self.phrasing.any_of("retelling")
         self._order = re.compile(any_of(set(rules.words("other_prefixes")) - {"sop"}) + r"[-_]?[a-z]?\d")
         self._over = re.compile(any_of(word for word, name in self.phrasing.groups().items() if name == OUTCOME))
@@ -162,7 +163,7 @@ class Notes:
             note.file(series.named(series.ENTITY, memory.user, ""), Event("", False, []))
         if memory.thread is not None:
             amounts = content.numbers and any(each.unit for each in quantities.find(memory.text[:LONGEST]))
-            points = bool(note.names) + bool(note.job and note.job.has_fault) + bool(amounts)
+            points = bool(note.names) + bool(amounts) + (not self._faults.isdisjoint(content.words))
             name = series.named(series.THREAD, memory.user, memory.thread, (memory.position or 0) // _TURNS)
             note.file(name, points * tells)
 

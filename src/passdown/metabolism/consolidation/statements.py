@@ -23,6 +23,7 @@ _LONGEST_NAME = 4
 """Words or Chinese characters in a value that is no amount."""
 _DIGIT = re.compile(r"\d")
 _DAYS = {"week": 7, "周": 7, "month": 30, "个月": 30, "year": 365, "年": 365}
+_COUNTED = re.compile(r"\d[\d.]*(?: |[^ -~])(?![\d号])")
 _UNIT = re.compile(r"[a-z°%/23]*|[^ -~]{1,2}")
 
 
@@ -79,8 +80,8 @@ class Statements:
             for pattern in phrasing.patterns(form, "subject", "value")
         ]
         either = "|".join(f"(?:{each.pattern})" for each in phrasing.patterns("asides")) or "(?!)"
-        opening = f"{either}|{phrasing.any_of('talk').pattern}:?"
-        self._aside = re.compile(rf"^(?:{opening})(?: |$|(?<=[^ -~]))|(?: |(?=[^ -~]))(?:{either})$")
+        either += f"|{phrasing.any_of('talk').pattern}:?"
+        self._aside = re.compile(rf"^(?:{either})(?: |$|(?<=[^ -~]))|(?: |(?=[^ -~]))(?:{either})$")
         self._setting, self._limit = phrasing.any_of("settings"), phrasing.any_of("limits")
         self._unnamed, self._mine = phrasing.any_of("settings", "unnamed"), phrasing.any_of("first_person")
         self._reading, self._hedge = phrasing.any_of("readings"), phrasing.any_of("hedges")
@@ -160,7 +161,7 @@ class Statements:
             named.add(f"\0{person}")
         for name in given:
             subject = re.sub(rf"(?<![a-z0-9]){re.escape(name)}(?:'s)?(?![a-z0-9])", " ", subject)
-        if self._setting.search(subject) and not self._attribute(subject):
+        if self._setting.search(subject) and not self._contents.of(self._unnamed.sub(" ", subject)).clauses:
             return frozenset(named | given), ("setting",)
         return frozenset(named | given), self._attribute(subject)
 
@@ -172,7 +173,9 @@ class Statements:
         # "chamber a" has lost its capital, and is not "chamber".
         content = self._contents.of(re.sub(r"(?<=\w )a\b", "A", self._unnamed.sub(" ", key(subject))))
         tokens = (token for clause in content.clauses for token in clause)
-        return tuple(sorted({token.name for token in tokens if token.role != "pivot"}))
+        # In "the pressure was not changed to", all but the verb is taken for the subject.
+        stated = not (content.denied or content.moods - {"request"})
+        return tuple(sorted({token.name for token in tokens if token.role != "pivot"})) if stated else ()
 
 
 def _amount(written: str) -> tuple[str, str, str] | None:
@@ -193,6 +196,8 @@ def _amount(written: str) -> tuple[str, str, str] | None:
 def _may_be_a_name(value: str, text: str, *, changed: bool) -> bool:
     """In "the owner is on leave" and "the firmware is old", what follows "is" names nothing."""
     words = value.split()
+    if _COUNTED.match(value):  # "5 mTorr higher", "2 years old"
+        return False
     if not value.isascii():
         chinese = [char for char in value if not char.isascii()]
         return len(chinese) <= _LONGEST_NAME and PARTICLES.isdisjoint(chinese)

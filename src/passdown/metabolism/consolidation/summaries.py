@@ -187,8 +187,9 @@ class Summaries:
         for memory in self._memories(members):
             line = self._notes.jobs.line(memory)
             if len(line) > _LONGEST_QUOTE:
-                line = max(sentences(line), key=lambda each: (len(each) <= _LONGEST_QUOTE, sum(map(str.isdigit, each))))
-            if len(line) <= _LONGEST_QUOTE:
+                short = (each for each in sentences(line) if len(each) <= _LONGEST_QUOTE)
+                line = max(short, key=lambda each: (sum(map(str.isdigit, each)), len(each)), default="")
+            if line:
                 quoted.setdefault(f"{memory.speaker}: “{line}”" if memory.speaker else f"“{line}”", memory)
             if len(quoted) == _QUOTED:
                 break
