@@ -46,3 +46,13 @@ def test_strength_breaks_a_tie_but_buries_no_better_match(mem):
 
     assert found(mem, "pressure alarm", k=1) == ["valve"]
     assert found(mem, "pressure alarm gauge", k=1) == ["gauge"]
+
+
+def test_echoes_on_a_later_day_crowd_out_neither_the_original_nor_other_matches(mem):
+    said = "ETCH-03 RF alarm, retuned the matcher"
+    mem.remember(f"{said} after the wet clean on night shift", ref="WO-1", at="2025-03-02")
+    mem.remember("ETCH-03 RF cable was loose, so an alarm came and went all day", ref="WO-2", at="2025-03-03")
+    mem.remember_many({"text": said, "at": f"2025-07-01T10:{minute:02}"} for minute in range(50))
+    mem.maintain()
+
+    assert set(found(mem, "ETCH-03 RF alarm", k=5)[:3]) == {None, "WO-1", "WO-2"}

@@ -16,7 +16,7 @@ def rows_read(backend, monkeypatch):
     work, run = [], Transaction.rows
 
     def counted(transaction, statement, **values):
-        connection = transaction._connection
+        connection = transaction.connection
         if backend == "sqlite":
             connection.set_progress_handler(lambda: work.append(10), 50)
             return run(transaction, statement, **values)

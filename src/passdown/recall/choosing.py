@@ -83,9 +83,16 @@ def by_relevance(
         chosen = _joined(chosen, _scored(reading, query, then), by)
     if len(chosen) < k and query.entities:
         chosen = _joined(chosen, _second_hop(reading, query, vocabulary, chosen, k, by), by)
-    linked = lineage.with_links(reading, chosen, lambda memory: not _is_of_another(memory, query, vocabulary))
-    if linked is not chosen:
-        chosen = _in_order(linked, by)
+    if links := lineage.links_of(reading, chosen):
+        chosen = lineage.with_links(reading, chosen, links, lambda each: not _is_of_another(each, query, vocabulary))
+        if crowd := lineage.crowd(reading, chosen, links):
+            echoes = [each for each in chosen if each[1].traits.number in crowd]
+            reading.passed_over = crowd
+            others = _in_order(
+                [*(each for each in chosen if each not in echoes), *_best(reading, query, k, by, meaning)], by
+            )
+            chosen = others + lineage.last(echoes, others)
+        chosen = _in_order(chosen, by)
     if digests:
         chosen = _in_order(chosen + lineage.below_sources(reading, query, digests, chosen[:k]), by)
     return chosen[:k]

@@ -1,9 +1,11 @@
 """What links and sources do to a list of hits: originals precede echoes, fixes follow faults, summaries come last."""
 
+import math
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
-from passdown.memories.links import Linked
+from passdown.memories.links import INVERSE, Linked
 from passdown.memories.rows import number_of
 from passdown.recall.documents import DIGESTS
 from passdown.recall.query import Query
@@ -23,23 +25,37 @@ def is_digest(memory: Memory) -> bool:
     return memory.kind in DIGESTS and bool(memory.derived_from)
 
 
-def with_links(reading: Reading, chosen: Chosen, may_join: Callable[[Memory], bool]) -> Chosen:
+def links_of(reading: Reading, chosen: Chosen) -> list[Linked]:
+    return reading.links([memory.id for memory, _ in chosen], (*_ECHOES, *_LEADS_ON))
+
+
+def crowd(reading: Reading, chosen: Chosen, links: list[Linked]) -> set[int]:
+    """The numbers of all the echoes of each hit that several others repeat."""
+    echoed = Counter(link.other for link in links if link.relation in _ECHOES)
+    originals = [memory.id for memory, _ in chosen if echoed[memory.id] > 1]
+    return {number_of(link.other) for link in reading.links(originals, tuple(INVERSE[name] for name in _ECHOES))}
+
+
+def last(echoes: Chosen, others: Chosen) -> Chosen:
+    """The echoes, scored below every other hit."""
+    least = min((ranked.total for _, ranked in others), default=math.inf) - _STEP
+    return [(memory, ranked.plus("hop", min(least - ranked.total, 0.0))) for memory, ranked in echoes]
+
+
+def with_links(reading: Reading, chosen: Chosen, links: list[Linked], may_join: Callable[[Memory], bool]) -> Chosen:
     """The hits, with the originals that they repeat, and what the best lead to in two hops. In no order."""
-    links = reading.links([memory.id for memory, _ in chosen], (*_ECHOES, *_LEADS_ON))
-    if not links:
-        return chosen
     found = {memory.id: (memory, ranked) for memory, ranked in chosen}
     seeds = set(list(found)[:_SEEDS])
     for link, (memory, own) in _ends(reading, [link for link in links if link.relation in _ECHOES]):
         _raise(found, memory, own, found[link.memory][1].total + _STEP)
-    for last in (False, True):
+    for far in (False, True):
         leading = [link for link in links if link.memory in seeds and link.relation in _LEADS_ON]
         seeds = set()
         for link, (memory, own) in _ends(reading, leading[:_MOST_LINKS]):
             if memory.state == "active" and may_join(memory):
                 seeds.update({memory.id} - found.keys())
                 _raise(found, memory, own, HOP * sum(found[link.memory][1].parts))
-        links = [] if last else reading.links(seeds, _LEADS_ON)
+        links = [] if far else reading.links(seeds, _LEADS_ON)
     return list(found.values())
 
 

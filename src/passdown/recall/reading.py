@@ -43,6 +43,7 @@ class Reading:
         self._holders: dict[str, int] = {}
         self.view, self.moment = view, filters.moment
         self._skipped: tuple[str, ...] = ()
+        self.passed_over: Collection[int] = ()
         self.digests = True
         """Whether summaries and insights count."""
         if filters.known_at != LATEST:
@@ -57,9 +58,9 @@ class Reading:
     def sieve(self) -> Sieve:
         """The caller's filters, less the keys found to be held by another memory, and the threads already chosen."""
         sieve = self._filters.sieve
-        if self._holders or self._skipped or not self.digests:
+        if self._holders or self._skipped or self.passed_over or not self.digests:
             without = (*sieve.without, *self._skipped, *(() if self.digests else (DIGEST,)))
-            return replace(sieve, holders=dict(self._holders), without=without)
+            return replace(sieve, holders=dict(self._holders), without=without, passed_over=self.passed_over)
         return sieve
 
     def skip_threads(self, threads: Iterable[str | None]) -> None:

@@ -175,6 +175,8 @@ class Sealed:
         if sieve.numbers is not None:
             musts.append(Query.term_set_query(SCHEMA, "number", list(sieve.numbers)))
         nots = [_term(tag) for tag in sieve.without if self.frequency(tag)]
+        if sieve.passed_over:
+            nots.append(Query.term_set_query(SCHEMA, "number", list(sieve.passed_over)))
         if self.frequency(PRIVATE):
             nots.append(_term(PRIVATE).and_must_not_match(_term(USER + sieve.user)) if sieve.user else _term(PRIVATE))
         if sieve.standing_at is not None and self.frequency(RETIRED):

@@ -53,6 +53,8 @@ class Sieve:
     """Of the documents with one of these claim tags, only the one with this number counts."""
     numbers: Collection[int] | None = None
     """Only these memories count."""
+    passed_over: Collection[int] = ()
+    """These memories do not."""
     unmatched: bool = False
     """Whether a document that passes counts even if no clause matches it."""
 

@@ -82,6 +82,7 @@ class Tail:
 
     def _passing(self, numbers: Collection[int], sieve: Sieve) -> Iterable[Traits]:
         left = set(numbers) if sieve.numbers is None else set(numbers).intersection(sieve.numbers)
+        left.difference_update(sieve.passed_over)
         for need in sieve.needs:
             left &= {number for form in need for number in self._having(form)}
         for tag in sieve.without:
