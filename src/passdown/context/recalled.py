@@ -12,7 +12,7 @@ from passdown.context.topic import terms_of
 from passdown.memories.memories import Target
 from passdown.parts import Parts
 from passdown.records import KINDS, Citation, FilterArguments, Memory
-from passdown.sessions.turns import is_turn
+from passdown.sessions.turns import SOURCE, is_turn
 from passdown.sessions.wording import Wording
 from passdown.text import clauses
 from passdown.text.folding import key
@@ -146,11 +146,12 @@ class Recalled:
             if "episode" in kinds and filters.get("since") is None:
                 filters["since"] = request.period.start
         found = [hit.memory for hit in self._parts.recall.search(text, filters, k=k, order=order)]
-        if len(found) == k and any(map(is_turn, found)):  # a long conversation must not hide the plant's records
+        # A long conversation must not hide the plant's records.
+        if len(found) == k and any(is_turn(memory) or _is_fold(memory) for memory in found):
             found += [
                 hit.memory for hit in self._parts.recall.search(text, {**filters, "user": None}, k=k, order=order)
             ]
-        return found
+        return [memory for memory in found if not _is_fold(memory)]
 
     def _affirmed_terms(self, memory: Memory) -> frozenset[str]:
         """An order that says "no leaks found" is no evidence of a leak."""
@@ -224,6 +225,11 @@ class Recalled:
         if memory.id not in self._seen:
             self._seen.add(memory.id)
             self.dropped.append(Dropped(memory.ref or memory.id, _SECTIONS[memory.kind], reason))
+
+
+def _is_fold(memory: Memory) -> bool:
+    """A session's summary only repeats turns, of which a context shows a few at most."""
+    return memory.kind == "summary" and memory.source == SOURCE and memory.user is not None
 
 
 def _provenance(memory: Memory) -> str:
