@@ -39,3 +39,8 @@ def test_the_floor_is_checked_again_if_the_cost_rose_before_the_approval(shop):
     shop.facts.set("SKU-1001", "cost", 70)
     assert "87.50" in approve(shop)
     assert prices(shop, "SKU-1001") == [100, 100]
+
+
+def test_the_storefront_takes_no_price_but_the_approved_one(shop):
+    run = shop.procedures.call("publish_price", {"product": "SKU-1001", "value": 1}, user="EMP001")
+    assert (run.cause, prices(shop, "SKU-1001")) == ("precondition", [100, 100])

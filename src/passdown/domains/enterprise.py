@@ -73,6 +73,14 @@ def _keeps_the_margin(call: Call) -> str | None:
     return _under_the_floor(call, float(_number(call, call.arguments["product"], "price") or 0))
 
 
+def _is_its_price(call: Call) -> str | None:
+    """Publishing needs no approval of its own, so it may only show the price that has had one."""
+    product = call.arguments["product"]
+    if Decimal(str(call.arguments["value"])) == _number(call, product, "price"):
+        return None
+    return said(call, f"that is not the approved price of {product}", f"这不是 {product} 经审批的售价")
+
+
 def _is_not_frozen(call: Call) -> str | None:
     product = call.arguments["product"]
     listing = call.parts.facts.get(product, "listing")
@@ -97,6 +105,6 @@ SKILLS = [
         invariants=[_keeps_the_margin],
     ),
     Setting(lambda call: (call.arguments["product"], "storefront price")).skill(
-        "publish_price", "Show a price on the storefront", _PRICE, preconditions=[_is_not_frozen]
+        "publish_price", "Show a price on the storefront", _PRICE, preconditions=[_is_its_price, _is_not_frozen]
     ),
 ]
