@@ -12,6 +12,7 @@ CERTAIN = [
     ("{t} 压力设定值为 25 mTorr", "即日起，将 {t} 气压改为 28 mTorr"),
     ("{t} is owned by ENG001", "ENG002 is now the owner of {t}"),
     ("The owner of {t} is ENG001", "{t} 现在由 ENG002 负责"),
+    ("{t} recipe is OX-12", "{t} recipe changed to OX-14"),
     ("{t} vendor is Acme", "{t} vendor is Globex"),
     ("{t} firmware version is 2.1.0", "{t} firmware upgraded to 2.2.0"),
     ("{t} PM interval is 30 days", "{t} PM interval was extended to 6 weeks"),

@@ -10,7 +10,7 @@ from passdown.memories.links import INVERSE, linked
 from passdown.metabolism.consolidation import backlog, series, topics
 from passdown.metabolism.consolidation.notes import SOURCE, Note
 from passdown.metabolism.consolidation.series import Entry
-from passdown.metabolism.consolidation.statements import Value, fate
+from passdown.metabolism.consolidation.statements import CERTAIN, MOVED, Value, fate
 from passdown.records import Memory
 from passdown.storage.database import Transaction, among, mine
 from passdown.storage.tables.links import filings
@@ -45,7 +45,11 @@ def file(transaction: Transaction, notes: Iterable[Note], calendar: Calendar) ->
     unfile(transaction, changed.keys() & filed.keys(), calendar)
     series.add(transaction, details)
     transaction.insert(filings, rows)
-    backlog.add(transaction, backlog.LINKS, {*changed, *_dependants(transaction, details)})
+    unsettled = {*changed, *_dependants(transaction, details)}
+    for entry in details:
+        if entry[0] == series.ATTRIBUTE:
+            unsettled.update(_contradicted(transaction, entry, changed[entry.memory].entries[entry]))
+    backlog.add(transaction, backlog.LINKS, unsettled)
     topics.grown(transaction, details, calendar)
     ours = {each: note for each, note in changed.items() if note.memory.source == SOURCE}
     topics.adopt(transaction, [note.memory.ref or "" for note in ours.values() if note.standing])
@@ -77,16 +81,24 @@ def has_read(transaction: Transaction, memory: Memory) -> bool:
 
 
 def _dependants(transaction: Transaction, entries: Collection[Entry]) -> Iterator[str]:
-    """The memories whose links follow from what lies at these places: most look back, and statements look ahead."""
+    """The memories whose links follow from what lies at these places: most look back, and keys look ahead."""
     looked_at = (entry for entry in entries if entry[0] not in (series.THREAD, series.ATTRIBUTE))
     for entry, (earlier, later) in series.beside(transaction, looked_at).items():
         if dependant := earlier if entry[0] == series.KEY else later:
             yield dependant.memory
-    for entry in entries:
-        if entry[0] == series.ATTRIBUTE:
-            between: list[tuple[str, Value]] = []
-            for member in series.before(transaction, entry, STATEMENTS):
-                value = Value(*member.detail)
-                if len(between) < _NEAREST or (fate(value, between) or ("",))[0] != "superseded_by":
-                    yield member.entry.memory
-                between.insert(0, (member.entry.memory, value))
+
+
+def _contradicted(transaction: Transaction, entry: Entry, new: Value) -> Iterator[str]:
+    """The earlier statements whose fate this one decides."""
+    between: list[tuple[str, Value]] = []
+    deciding: set[str] = set()
+    for member in series.before(transaction, entry, STATEMENTS):
+        value = Value(*member.detail)
+        found = None if value.equals(new) else fate(value, [*between, (entry.memory, new)])
+        if len(between) < _NEAREST or (found and found[1] == entry.memory):
+            yield member.entry.memory
+        between.insert(0, (member.entry.memory, value))
+        if value.sureness == CERTAIN or new.sureness < MOVED:
+            deciding.add(value.amount)
+        if len(deciding) > _NEAREST:  # whatever is earlier differs from one of these, which comes first
+            return

@@ -140,7 +140,7 @@ class Statements:
                 continue
             if single or not amount:
                 content = self._contents.of(written)
-                if not (setting or (form == "changed" and content.ids)) or content.denied or content.moods:
+                if not (setting or (content.ids and not content.clauses)) or content.denied or content.moods:
                     continue
                 name = " ".join([*content.ids, *(token.name for said in content.clauses for token in said)])
                 amount = name, name, ""

@@ -157,7 +157,8 @@ class Summaries:
         words = [Word(*word) for word in trouble.words]
         if any(word.role == "fault" for word in words):  # only some of them may ask for a repair
             words = [word._replace(role="") for word in words]
-        return attention.spelt(Phrase(trouble.clause, tuple(words)), shared, trouble.clause)
+        spelt = attention.spelt(Phrase(trouble.clause, tuple(words)), shared, trouble.clause)
+        return spelt.removeprefix(f"{trouble.entity} ")
 
     def _digest(self, members: Sequence[Member], language: str) -> str:
         """What recurs, or else a few of the records."""
