@@ -80,7 +80,9 @@ def main():
         some, every = fmean(each > 0 for each in threads[name]), fmean(each == 1 for each in threads[name])
         print(f"| {name} | {fmean(turns[name]):.3f} | {some:.3f} | {every:.3f} |")
     passages = shares([datasets.cmrc(chosen.data)], 1, "memory", False)["everything"]
-    print(f"CMRC top-1: {fmean(passages):.3f} of {len(passages)}")
+    with mock.patch("passdown.recall.documents.HEADING_TIMES", 0):
+        headless = shares([datasets.cmrc(chosen.data)], 1, "memory", False)["everything"]
+    print(f"CMRC top-1: {fmean(passages):.3f} of {len(passages)}; without headings {fmean(headless):.3f}")
     print(
         "Last time: {} questions, {:.3f} recent enough, {:.3f} spelt as asked".format(
             *last_time(datasets.excavators(chosen.data))

@@ -129,3 +129,11 @@ def test_a_role_in_a_chat_is_not_taken_for_a_speakers_name(mem):
     mem.remember("torque tool missing", at="2025-01-01")
 
     assert found(mem, "torque tool")[0] == "torque tool missing"
+
+
+def test_a_document_whose_heading_names_the_subject_comes_before_one_that_mentions_it(mem):
+    filler = "Isolate the tool and record each reading in the log before going on. " * 4
+    mem.remember(f"Chiller flush\n{filler}", kind="knowledge", ref="about it")
+    mem.remember(f"Annual service\n{filler} See the chiller flush; chiller flush is due too.", kind="knowledge")
+
+    assert mem.recall("chiller flush")[0].memory.ref == "about it"

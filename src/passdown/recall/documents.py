@@ -1,6 +1,7 @@
 """A memory as the index holds it: words to score, tags to filter by, and numbers to rank with."""
 
 import json
+import re
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from passdown.text.analyzer import joined_terms
 from passdown.text.folding import key
 from passdown.text.times import LATEST
 
-VERSION = 6
+VERSION = 7
 """Raised whenever a document changes shape, so that existing indexes are rebuilt."""
 
 # A tag starts with "#", which no word does.
@@ -36,6 +37,9 @@ DIGESTS = ("summary", "insight")
 _TIME_WORDS = """yesterday today tonight tomorrow ago last next recently week weekend month year monday tuesday
     wednesday thursday friday saturday sunday 今天 昨天 前天 明天 上周 下周 周末 个月 去年 今年 最近"""
 _TIME_TERMS = frozenset(term for term in joined_terms(_TIME_WORDS).split() if len(term) > 1)
+_HEADING = re.compile(r".{1,80}?(?=[\n，。：（(]|[,.:] )")
+_HEADED_FROM, HEADING_TIMES = 200, 3
+"""A document of so many characters names its subject in its heading or first clause, whose words count again."""
 _LONGEST_META = 100
 _NAMES_AS_WORDS = 20
 _READ = """seq recorded author id replaces text at about ref source claim kind owner thread position speaker meta
@@ -96,6 +100,8 @@ def document(row: Row) -> Document:
     seq, recorded, author, memory_id, replaces, text, at, about, ref, source, claim, kind, owner, *rest = row
     thread, position, speaker, meta, hearsay, retired_at, pinned, origin, derived_from = rest
     words, tags, place, shape = joined_terms(text), [EVERY, KIND + kind, ORIGIN + origin], 0, 0
+    if kind == "knowledge" and len(text) > _HEADED_FROM and (heading := _HEADING.match(text)):
+        words += joined_terms(heading[0]) * HEADING_TIMES
     if about:
         names = json.loads(about)
         tags += [ENTITY + key(name) for name in names]

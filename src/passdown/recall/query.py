@@ -124,7 +124,8 @@ class Query:
             if not concept.written.isascii():
                 inside.update(dict.fromkeys(range(concept.start, concept.end), concept))
             if concept.kind == "char":
-                yield from self._clause({(concept.name,): 1.0}, WORDS.character)
+                alone = concept.forms == ((concept.name,),)  # between particles, it is a whole word
+                yield from self._clause({(concept.name,): 1.0}, 1.0 if alone else WORDS.character)
             elif concept.kind == "code" and len(concept.written) >= _SHORTEST_REF:
                 yield from self._clause(forms, 1.0)
                 ref = ref_form(concept.written)  # a caller's ref need not look like an ID
