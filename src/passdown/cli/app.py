@@ -105,7 +105,7 @@ _SHARED = [
 _CONTEXT = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
 
 
-def _with_shared_options(function: Callable[..., None]) -> Callable[..., None]:
+def _with_shared_options(function: Callable[..., None], bare: str | None = None) -> Callable[..., None]:
     @functools.wraps(function)
     def run(*, context: typer.Context, **given: Any) -> None:
         call = context.obj = context.obj or Call()
@@ -119,6 +119,9 @@ def _with_shared_options(function: Callable[..., None]) -> Callable[..., None]:
             if call.as_json:
                 call.show({"error": {"type": type(error).__name__, "message": str(error)}}, "")
             raise typer.Exit(1) from None
+        if bare and context.invoked_subcommand is None:
+            usual = context.command.commands[bare]  # type: ignore[attr-defined]
+            usual.invoke(usual.make_context(bare, [], parent=context))
 
     parameters = [*list(inspect.signature(function).parameters.values())[1:], _CONTEXT, *_SHARED]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -131,9 +134,11 @@ def command(name: str, parent: typer.Typer = app, **settings: Any) -> Callable[[
     return lambda function: parent.command(name, **settings)(_with_shared_options(function))
 
 
-def subcommands(name: str, description: str) -> typer.Typer:
+def subcommands(name: str, description: str, *, bare: str | None = None) -> typer.Typer:
+    """A group of commands. `bare` is the one to run when none is named."""
     parent = group(description)
-    parent.callback()(_with_shared_options(lambda call: None))
+    callback = _with_shared_options(lambda call: None, bare)
+    parent.callback(invoke_without_command=bool(bare), no_args_is_help=not bare)(callback)
     app.add_typer(parent, name=name)
     return parent
 
