@@ -29,7 +29,7 @@ def test_a_miss_is_read_taught_and_erased(run):
     assert run("route", "feed the cat").startswith("Nothing fits.")
     assert run("misses") == "2025-07-23 10:00  ENG001  wake somebody  (since taught: page)\n"
     assert "writes outside the store; needs approval; no code here; 1 ok" in run("list")
-    assert run("list", "--json")[0]["uses"]["ok"] == 1
+    assert run("--json")[0]["uses"]["ok"] == 1
     run("misses", "--erase")
     assert run("misses", "--json") == []
 

@@ -10,7 +10,7 @@ from passdown.cli.options import when
 if TYPE_CHECKING:
     from passdown.skills.skill import Skill
 
-skills = subcommands("skills", "List skills, see which fit a request, and teach that choice.")
+skills = subcommands("skills", "List skills, see which fit a request, and teach that choice.", bare="list")
 
 Request = Annotated[str, typer.Argument(metavar="TEXT", help="A request, as a person would word it.")]
 
