@@ -33,6 +33,7 @@ def test_an_insight_counts_jobs_and_their_fixes_and_cites_them(mem):
     sources = alarms(mem)
     mem.remember("ETCH-03 RF alarm, retuned the matcher", at="2025-03-01", ref="the same job")
     mem.remember("ETCH-03 RF alarm, retuned the matcher", at="2024-03-01", ref="long before")
+    fuller = mem.remember("ETCH-03 RF alarm at startup, retuned the matcher", at="2025-03-02T12:00")
     mem.remember("ETCH-03 no RF alarm found", at="2025-03-02")
     mem.remember("ETCH-30 RF alarm", at="2025-03-02")
     mem.remember("ETCH-03 RF alarm, replaced the generator", at="2025-03-02", origin="model")
@@ -42,7 +43,7 @@ def test_an_insight_counts_jobs_and_their_fixes_and_cites_them(mem):
         "4 fixed by retuning the matcher, 2 fixed by replacing the RF cable"
     )
     (found,) = mem.memories(kind="insight")
-    assert (found.derived_from, found.evidence) == (tuple(each.id for each in sources), False)
+    assert (set(found.derived_from), found.evidence) == ({each.id for each in [*sources, fuller]}, False)
     assert [link.other.id for link in mem.links.of("WO-0", "source_of")] == [found.id]
 
 

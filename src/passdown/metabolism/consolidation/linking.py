@@ -119,7 +119,7 @@ def _follow(parts: Parts, transaction: Transaction, wanted: set[Linked], changed
     # What repeated a memory that is now itself a repeat belongs with its original.
     followers = linked(transaction, moved & repeats.keys(), ("repeated_by",))
     backlog.add(transaction, backlog.LINKS, {link.other for link in followers})
-    recounted = moved | {link.memory for link in changed if link.relation == "resolves"}
+    recounted = moved | {link.memory for link in changed if link.relation in ("resolves", "extends")}
     topics.changed(transaction, filing.entries_of(transaction, recounted), parts.glossary.current().calendar)
     ended = {link.memory for link in wanted | changed if link.relation == "superseded_by" and link.reason != "key"}
     backlog.add(transaction, backlog.RETIREMENT, ended)

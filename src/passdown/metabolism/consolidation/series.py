@@ -40,7 +40,7 @@ def _has_link(relation: str) -> Any:
     return found.limit(1).scalar_subquery().label(relation)
 
 
-_MEMBERS = _NEWEST.add_columns(_has_link("repeats"), _has_link("resolves"))
+_MEMBERS = _NEWEST.add_columns(*map(_has_link, ("repeats", "resolves", "extends")))
 _PLACES = _NEWEST.with_only_columns(series.c.entry, null().label("detail"), _has_link("repeats"))
 
 
@@ -71,6 +71,7 @@ class Member(NamedTuple):
     detail: Any
     repeats: bool = False
     resolves: bool = False
+    extends: bool = False
 
 
 def named(kind: str, *shared: object) -> str:

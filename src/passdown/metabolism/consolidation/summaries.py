@@ -62,7 +62,7 @@ class Summaries:
     def of(self, topic: Topic) -> Summary | None:
         grain, least = topic.grain, math.ceil(self._phrasing.number(_LEAST[topic.grain]))
         members, complete = self._members(topic, least)
-        counted = [each for each in members if not (grain == "trouble" and _only_ends(each))]
+        counted = [each for each in members if not (grain == "trouble" and _is_a_sequel(each))]
         if len(counted) < least or not (latest := next(self._memories(counted[:1]), None)):
             return None
         first, last = (self._calendar.show(members[end].entry.at).date() for end in (-1, 0))
@@ -139,9 +139,13 @@ class Summaries:
 
     def _fixes(self, members: Sequence[Member], language: str) -> str:
         by_remedy = defaultdict(list)
-        for member in members:
+        days = set()
+        for member in reversed(members):
             if remedy := Trouble(*member.detail).remedy:
-                by_remedy[remedy[0]].append(Remedy(*remedy).spelt)
+                day = remedy[0], self._calendar.show(member.entry.at).date()
+                if not (day in days and _is_a_sequel(member)):
+                    by_remedy[remedy[0]].insert(0, Remedy(*remedy).spelt)
+                days.add(day)
         said = ""
         for spellings in sorted(by_remedy.values(), key=len, reverse=True)[:_LISTED]:
             spelt = min(spellings, key=lambda each: _language(each) != language)
@@ -164,7 +168,7 @@ class Summaries:
         """What recurs, or else a few of the records."""
         by_trouble = defaultdict(list)
         for member in members:
-            for name in () if _only_ends(member) else Event(*member.detail).troubles:
+            for name in () if _is_a_sequel(member) else Event(*member.detail).troubles:
                 by_trouble[name].append(Entry.of(name, member.entry.at, member.entry.memory))
         say, told, tallies = self._phrasing.say, set[str](), list[str]()
         for _, entries in sorted(by_trouble.items(), key=lambda item: (-len(item[1]), item[0])):
@@ -198,9 +202,9 @@ class Summaries:
         return say(language, "quotes", quotes=say(language, "joint").join(ordered)) if quoted else ""
 
 
-def _only_ends(member: Member) -> bool:
-    """Whether it does no more than report the end of another record's fault."""
-    return member.resolves and bool(member.detail[1])
+def _is_a_sequel(member: Member) -> bool:
+    """Whether it only adds to another record of its fault, or reports the end of that."""
+    return member.extends or (member.resolves and bool(member.detail[1]))
 
 
 def _language(text: str) -> str:
