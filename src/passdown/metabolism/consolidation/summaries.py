@@ -138,7 +138,7 @@ class Summaries:
         return self._phrasing.say(language, "times", count=count, trouble=trouble)
 
     def _fixes(self, members: Sequence[Member], language: str) -> str:
-        by_remedy = defaultdict(list)
+        by_remedy: dict[str, list[str]] = defaultdict(list)
         days = set()
         for member in reversed(members):
             if remedy := Trouble(*member.detail).remedy:
