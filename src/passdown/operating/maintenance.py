@@ -15,6 +15,7 @@ from passdown.checks import to_json
 from passdown.errors import Error, InvalidInput
 from passdown.operating import stateful
 from passdown.parts import Parts
+from passdown.stateful import Outcome
 from passdown.storage.database import mine
 from passdown.storage.tables.maintenance import cycles
 
@@ -46,7 +47,11 @@ def maintain(parts: Parts, wait: float) -> Report:
         counts, notes, skipped, seconds = Counter[str](), list[str](), dict[str, str](), dict[str, float]()
         for name, part in stateful.of(parts).items():
             started = time.perf_counter()
-            outcome = part.maintain()
+            try:
+                outcome = part.maintain()
+            except Error as error:  # one part's trouble must not starve the others
+                outcome = Outcome(skipped={name: str(error)})
+                logger.warning("Maintenance of %s failed: %s", name, error)
             seconds[name] = round(time.perf_counter() - started, 6)
             counts.update(outcome.counts)
             notes += outcome.notes

@@ -75,8 +75,8 @@ def by_relevance(
     reading: Reading, query: Query, vocabulary: Vocabulary, k: int, by: str, meaning: "Meaning | None"
 ) -> Chosen:
     chosen = _best(reading, query, k, by, meaning)
+    reading.digests = False  # from here on
     if digests := [each for each in chosen if lineage.is_digest(each[0])]:
-        reading.digests = False
         chosen = _best(reading, query, k, by, meaning)
     if len(chosen) < k and query.periods and not query.entities and not query.timeless_needs:
         then = take(reading, newest(reading, (), query.periods[0]), k, by)
@@ -139,10 +139,10 @@ def by_recency(reading: Reading, query: Query, k: int, by: str, meaning: "Meanin
     refs = tuple(form for clause in query.refs for form, _ in clause.forms)
     if refs and (found := take(reading, newest(reading, [refs]), k, by)):
         return _scored(reading, query, found)
-    return _newest_alike(reading, query, k, by, meaning) if meaning else []
+    return newest_alike(reading, query, k, by, meaning) if meaning else []
 
 
-def _newest_alike(reading: Reading, query: Query, k: int, by: str, meaning: "Meaning") -> Chosen:
+def newest_alike(reading: Reading, query: Query, k: int, by: str, meaning: "Meaning") -> Chosen:
     """When no memory has the words: the newest of those that are about as near in meaning as any."""
     sieve = _narrowed(reading.sieve, query.entity_needs, query.periods[0] if query.periods else None)
     near = [traits for _, traits in meaning.near(query, sieve, max(k, _MOST_ALIKE))]

@@ -102,7 +102,7 @@ class Index(Stateful):
     def maintain(self) -> Outcome:
         with self.view() as view:
             waste = view.sealed.waste() if view.sealed else 0.0
-        if waste < MOST_WASTE:
+        if waste < MOST_WASTE or self._trouble:
             return Outcome()
         self.rebuild()
         return Outcome(notes=(f"the index was compacted, since {waste:.0%} of it had been replaced",))

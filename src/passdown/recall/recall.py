@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from operator import attrgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from passdown import checks
 from passdown.glossary import Glossary, Language
@@ -14,13 +14,16 @@ from passdown.recall.index import Index
 from passdown.recall.query import Query
 from passdown.recall.reading import Reading
 from passdown.recall.search import PARTS, Ranked
-from passdown.recall.vectors.vectors import Vectors
+from passdown.recall.vectors.vectors import Probe, Vectors
 from passdown.recall.view import needing, within
 from passdown.recall.weights import NAMED
 from passdown.records import STATES, FilterArguments, Hit, Memory
 from passdown.storage.database import Database
 from passdown.text import analyzer
 from passdown.text.folding import key
+
+if TYPE_CHECKING:
+    from passdown.recall.meaning import Meaning
 
 _FIRST_PAGE, _LAST_PAGE = 64, 8192
 
@@ -50,8 +53,7 @@ class Recall:
         checks.whole_number(k, "k")
         checks.one_of(order, ("relevance", "latest"), "order")
         checks.one_of(by, ("memory", "thread"), "by")
-        # Before the index is locked, since a model takes far longer than the search.
-        probe = self._vectors.query(str(text)) if meaning and self._vectors.enabled and k and not _blank(text) else None
+        probe = self._probe(text) if meaning and k else None
         with self._reading(given) as (reading, language):
             if k == 0 or (_blank(text) and text is not None):
                 return []
@@ -60,17 +62,23 @@ class Recall:
             asked = Query(text, language, reading.view, reading.moment)
             if asked.is_wordless:
                 return [_hit(*each) for each in choosing.literally(reading, text, k, by)]
-            sense = None
-            if probe and not asked.only_names:
-                from passdown.recall.meaning import Meaning  # it needs NumPy
-
-                sense = Meaning(self._vectors, probe, text, reading)
+            sense = self._meaning(probe, text, asked, reading)
             if order == "latest":
                 chosen = choosing.by_recency(reading, asked, k, by, sense)
             else:
                 chosen = choosing.by_relevance(reading, asked, language.vocabulary, k, by, sense)
         hits = [hit for memory, ranked in chosen if (hit := _checked_hit(memory, ranked, asked, language))]
         return sorted(hits, key=attrgetter("memory.at" if order == "latest" else "score"), reverse=True)
+
+    def alike(self, text: str, given: FilterArguments, k: int) -> list[Memory]:
+        """Those that really match in meaning, whatever their words, newest first. It takes vectors."""
+        if not (probe := self._probe(text)):
+            return []
+        with self._reading(given) as (reading, language):
+            asked = Query(text, language, reading.view, reading.moment)
+            sense = self._meaning(probe, text, asked, reading)
+            chosen = choosing.newest_alike(reading, asked, k, "memory", sense) if sense else []
+        return [memory for memory, _ in chosen]
 
     def matches(
         self, text: str | None, given: FilterArguments, *, any_meta: Iterable[tuple[str, Any]] = (), typos: bool = True
@@ -123,6 +131,20 @@ class Recall:
         with self._reading({"evidence": True, **(given or {})}) as (reading, _):
             counts = reading.view.counts(ENTITY, reading.sieve)
         return {tag.removeprefix(ENTITY): count for tag, count in counts.most_common()}
+
+    def _probe(self, text: str | None) -> Probe | None:
+        """Call it before the index is locked, since a model takes far longer than a search."""
+        if not self._vectors.enabled or _blank(text):
+            return None
+        only_an_id = self._glossary.current().vocabulary.kind_of(str(text).strip())
+        return None if only_an_id else self._vectors.query(str(text))
+
+    def _meaning(self, probe: Probe | None, text: str, asked: Query, reading: Reading) -> "Meaning | None":
+        if not probe or asked.only_names:
+            return None
+        from passdown.recall.meaning import Meaning  # it needs NumPy
+
+        return Meaning(self._vectors, probe, text, reading)
 
     def _listing(self, state: str | None, given: FilterArguments) -> Iterator[Memory]:
         after = 0
