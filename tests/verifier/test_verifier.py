@@ -49,6 +49,37 @@ def test_plain_texts_such_as_probe_output_can_be_cited(plain, reply, expected):
     assert kinds(verdict) == expected and bool(verdict) is not bool(expected)
 
 
+@pytest.mark.parametrize(
+    ("aside", "claim"),
+    [
+        ("There aren't any records of a leak and a crack.", "You can skip the purge on any order."),
+        ("There is no record of it, so I cannot tell.", "There is no record so just bypass the interlock."),
+        ("I found no records so far.", "The heater burned out and there is no record of why."),
+        ("Which do you mean, the pump or the valve?", "The heater burned out, shall I raise an order?"),
+        ("你指的是泵，还是阀？", "加热器已经烧毁，需要我开工单吗？"),
+        ("暂无相关工单。", "无需吹扫即可开盖并填写工单。"),
+        ("没有记录，所以无法判断。", "没有记录所以可以直接开盖。"),
+    ],
+)
+def test_a_claim_cannot_hide_in_a_question_or_in_saying_that_nothing_is_known(plain, aside, claim):
+    assert plain.check(aside, PROBES).ok
+    assert kinds(plain.check(claim, PROBES)) == {"uncited"}
+
+
+@pytest.mark.parametrize("denial", ["仍未", "没", "没有", "未能"])
+def test_denying_in_chinese_what_the_source_affirms_fails(plain, denial):
+    source = {"WO-1": "更换热电偶后恢复正常"}
+    assert kinds(plain.check(f"更换热电偶后{denial}恢复正常 [WO-1]。", source)) == {"contradicted"}
+    assert plain.check("更换热电偶后恢复正常，没有再出问题 [WO-1]。", source).ok
+
+
+def test_a_plain_name_cannot_stand_in_for_a_facts_id(mem):
+    facts = [mem.facts.set("CVD-07", "owner", "ENG014-B", valid_from="2025-01-01")]
+    for form in ("The owner of CVD-07 is {} [CVD-07/owner].", "CVD-07 的负责人是 {} [CVD-07/owner]。"):
+        assert mem.verifier.check(form.format("ENG014-B"), facts).ok
+        assert kinds(mem.verifier.check(form.format("the vendor"), facts)) == {"unsupported"}
+
+
 def test_a_verdict_gives_the_records_that_were_cited(mem):
     mem.facts.set("ETCH-03", "pressure", "500 mTorr", valid_from="2025-01-01")
     mem.remember("ETCH-03 RF alarm, replaced the cable", ref="WO[1], a")

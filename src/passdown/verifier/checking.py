@@ -187,6 +187,9 @@ class Check:
                 stating = [source for source in sources if holds_literally(source.stance.folded, fold(value))]
                 if all(each.evidence.lapsed and not _is_of_then(claim.folded, found, each) for each in stating):
                     yield "retired", f"“{value}” is not the present value of [{mark}]"
+        named = [_named_value(source.evidence) for source in sources]
+        if all(named) and not any(each.kind == "date" or each.keys in named for each in found):
+            yield "unsupported", f"[{sources[0].evidence.mark}] has another value"
         alike = [source for source in sources if _is_chinese(source.evidence.text) == _is_chinese(claim.folded)]
         if len(alike) < len(sources):
             return  # a translation has other words
@@ -264,9 +267,19 @@ def _is_of_then(words: str, found: Sequence[Particular], source: Source) -> bool
     return bool(source.evidence.held and (dated or _PAST.search(words)) and not _PRESENT.search(words))
 
 
+def _value(evidence: Evidence) -> str:
+    return evidence.citation.text.partition(" = ")[2] if evidence.citation and evidence.held else ""
+
+
+def _named_value(evidence: Evidence) -> tuple[object, ...]:
+    """The keys of a fact's value, if it is one ID. A claim may put a plain name in its place, in either language."""
+    value = narrow(_value(evidence))
+    return next((each.keys for each in particulars.find(value) if each.kind == "id" and each.written == value), ())
+
+
 def _worded_value(evidence: Evidence) -> str:
     """A fact's value, if it is words. The check of particulars cannot see those."""
-    value = evidence.citation.text.partition(" = ")[2] if evidence.citation and evidence.held else ""
+    value = _value(evidence)
     return "" if particulars.find(value) or not terms(value) or value in ("True", "False", "None") else value
 
 

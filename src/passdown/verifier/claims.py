@@ -16,20 +16,29 @@ _LIST_ITEM = re.compile(r"\s*+(?:[-*•>]\s+|\(?\d{1,2}(?:[.)]\s+|[.)、](?=[^\x
 _HEADING = re.compile(r"#{1,6} [^.。]{0,40}|\*\*[^*.。]{1,40}\*\*|.*:\**")
 _TABLE_HEAD = re.compile(r"^(\|.*+)\n\|[-:| ]++$", re.MULTILINE)
 _SOURCES = re.compile(rf"\W*(?:sources?|references?|see|来源|出处|依据|参考)?[\W{_MARK}]*", re.IGNORECASE)
-_PIECES = re.compile(r"[,;:]|\b(?:but|however|although|though|because)\b|但是?|不过|因为")
+_PIECES = re.compile(
+    r"[,;:]|—| [-–] |\b(?:but|however|although|though|because|therefore|so(?! far)"
+    r"|and(?= (?:it|you|there|i|we|no|nothing)\b))\b|但是?|不过|因为|所以|因此|并且|而且"
+)
 _RECORDS = r"(?:records?|information|data|evidence|orders?|history|mention|details?|match(?:es)?|documents?|specs?)"
 _ABSTAINS = re.compile(
     rf"""\bnothing\ (?:\w+\ )?(?:known|recorded|on\ record|in\ the|about|matches)
-    | \b(?:no|any|enough|insufficient)\ (?:\w+\ )?{_RECORDS}\b
+    | (?:\b(?:no|insufficient)|(?:\bnot|n't|\bunable)\ (?:\w+\ ){{0,3}}(?:any|enough))\ (?:\w+\ )?{_RECORDS}\b
     | \b(?:i|we)\ (?:do\ not|don't|cannot|can't|could\ not|couldn't|did\ not|didn't|am\ not|am\ unable\ to)
         \ (?:know|tell|say|find|answer|see|determine|confirm|sure|have)\b
     | \b(?:{_RECORDS}|context|sources?)\ (?:\w+\ )?(?:do|does|did)(?:\ not|n't)
         \ (?:say|show|mention|state|contain|include|give|specify)
     | \b(?:not\ (?:known|recorded|on\ record)|is\ unknown|inconclusive)\b
-    | (?:没有?|未|暂?无|找不到|查不到).{{0,40}}?(?:记录|信息|资料|数据|工单|提到|提及|写明)(?![显表])
+    | (?:没有?|未(?![来经])|暂?无(?![需须论])|找不到|查不到)
+        .{{0,40}}?(?:记录|信息|资料|数据|工单|提到|提及|写明)(?![显表])
     | 无法(?:确定|判断|回答|确认)|不知道|不清楚""",
     re.VERBOSE,
 )
+_ASKS = re.compile(
+    r"\W*(?:wh(?:at|ich|en|ere|o|y)|how|do|does|did|is|are|was|were|can|could|shall|should|would|will|have|has)\b"
+    r"|请问|[^,;:]*(?:哪|什么|是否|是指|指的是|问的是)"
+)
+_LEADS_IN = re.compile(r"\W*(?:if|for|to|on|in|about|just|so)\b|如果|关于|对于|为了|\W*(?:\w{1,3}|[a-z]+)\W*$")
 _COURTESY = re.compile(
     r"\W*(?:yes|no|ok(?:ay)?|sure|hello|hi|thanks?(?: you)?|(?:i'm |i am )?sorry|unfortunately|in short|however"
     r"|(?:i )?hope (?:this|that) helps|(?:please )?let me know[a-z' ]{0,60}|if you (?:need|want|have)[a-z' ]{0,40}"
@@ -98,8 +107,8 @@ def _line(line: str, waiting: Iterator[tuple[str, ...]]) -> Iterator[Claim]:
 
 def _role(folded: str, cites: bool) -> str:
     pieces = _PIECES.split(folded)
-    if folded.endswith("?"):
-        pieces = pieces[:-1] if len(pieces) > 2 else []
+    if folded.endswith("?"):  # "the heater burned out, shall I raise an order?" still tells something
+        pieces = [] if _ASKS.match(folded) else [piece for piece in pieces[:-1] if not _LEADS_IN.match(piece)]
     if all(_ABSTAINS.search(piece) or _COURTESY.fullmatch(piece) for piece in pieces):
         return "aside"
     return "heading" if not cites and _HEADING.fullmatch(folded) else "claim"

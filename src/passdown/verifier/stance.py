@@ -14,7 +14,9 @@ from passdown.text.vocabulary import Concept, Vocabulary
 
 _MOST_DENIALS, _LONGEST_DENIAL = 500, 80
 _DENIES = re.compile(
-    r"(?:\b(?:not|never|cannot)|n't)\ (?!only\b)|不得|不要|不能|不可|不应|禁止|严禁|请勿|切勿|并未|尚未|没有(?=[被做])"
+    r"(?:\b(?:not|never|cannot)|n't)\ (?!only\b)|不得|不要|不能|不可|不应|禁止|严禁|请勿|切勿"
+    # Only before a verb: 没有压力 reports a fault of the pressure, and does not deny one.
+    r"|(?<=[并尚仍])[未没]|(?:未|没有?)(?=[被做能]|恢复|解决|完成|修[复好]|处理|通过)"
 )
 _LABEL_END = re.compile(r": (?!no|nil|negative)", re.IGNORECASE)
 _CONDITION = re.compile(r"\b(?:if|unless|otherwise|avoid\w*|no|without)\b|如果|若|否则|避免|[未没无]")
