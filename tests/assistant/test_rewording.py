@@ -40,6 +40,8 @@ def test_a_faulty_reply_is_replaced_by_the_rule_answer_with_the_reason(plant_wit
         "It was on 18 June [WO-9].": "[WO-9] was not in the context",
         "Nothing is known about ETCH-03.": "it cites nothing",
         "It alarmed on 2 March [WO-1].": "leaves out the result",
+        "I don't know [WO-2].": "it gives no answer",
+        "[WO-2]": "it gives no answer",
         "": "it is empty",
         OSError(): "it raised OSError",
     }
@@ -47,6 +49,14 @@ def test_a_faulty_reply_is_replaced_by_the_rule_answer_with_the_reason(plant_wit
     for number, reason in enumerate(faults.values()):
         answer = mem.session(f"ENG10{number}").ask(LAST)
         assert answer.text.startswith("Last record") and answer.phrased_by == "rules" and reason in answer.fallback
+
+
+def test_a_true_reply_from_another_record_does_not_replace_a_passage(plant_with):
+    mem, session, _ = plant_with("The pressure is 500 mTorr [ETCH-03/pressure].", "Hold the lot [SOP-RF].")
+    mem.remember("ETCH-03 RF trip SOP: hold the lot", kind="knowledge", ref="SOP-RF")
+    question = "What is the SOP for an RF trip on ETCH-03?"
+    assert "leaves out the result" in session.ask(question).fallback
+    assert session.ask(question).text == "Hold the lot [SOP-RF]."
 
 
 def test_a_count_or_a_sum_must_be_the_one_that_the_rules_made_over_every_record(plant_with):

@@ -10,6 +10,7 @@ from passdown.parts import Parts
 from passdown.records import Answer, Citation
 from passdown.sessions.conversation import Conversation
 from passdown.text import particulars
+from passdown.text.folding import key
 from passdown.text.particulars import Stock
 from passdown.verifier.evidence import described
 from passdown.verifier.standing import Standing
@@ -114,15 +115,24 @@ class Phrasing:
         return found
 
     def _verified(self, reply: str, evidence: list[object]) -> str:
+        from passdown.verifier.claims import claims_of  # an answer by rule needs none of its patterns
+
         self._verdict = verdict = self._parts.one(Verifier).check(reply, evidence, question=self._question)
         if not verdict.ok:
             raise Refused("it failed the verifier")
         if not verdict.marks:
             raise Refused("it cites nothing")
+        if all(each.role != "claim" for each in claims_of(reply, set(map(key, verdict.marks)), lambda _: False)):
+            raise Refused("it gives no answer")
         # Every sentence can be true of its source, and the whole still answer from the wrong record or count too few.
         headline = _HEADLINE.search(_PLACE.sub("", self._by_rule.text))
         figures = [each for each in particulars.find(headline[1] if headline else "") if each.kind != "id"]
-        given = not figures or Stock([_PLACE.sub("", reply)]).holds(figures[0])
-        if not (given or (figures[0].kind != "number" and self._by_rule.citations[0] in verdict.citations)):
+        cited = {each.id or each.ref for each in verdict.citations}
+        theirs = [(each.id or each.ref) in cited for each in self._by_rule.citations]
+        if figures:
+            given = Stock([_PLACE.sub("", reply)]).holds(figures[0]) or (figures[0].kind != "number" and theirs[0])
+        else:
+            given = any(theirs) or LOOKUP in verdict.marks
+        if not given:
             raise Refused("it leaves out the result that the rules found")
         return reply
