@@ -29,6 +29,8 @@ def dotenv(tmp_path, monkeypatch):
         (BOTH | {"PASSDOWN_MODEL_URL": LOCAL, "PASSDOWN_MODEL": "m", "PASSDOWN_MODEL_KEY": "p"}, LOCAL, "p"),
         (BOTH | {"OPENAI_BASE_URL": LOCAL}, LOCAL, "o"),
         ({"DEEPSEEK_API_KEY": "d", "OPENAI_BASE_URL": LOCAL}, LOCAL, ""),
+        (BOTH | {"OPENAI_API_BASE": LOCAL}, LOCAL, "o"),
+        (BOTH | {"DEEPSEEK_API_BASE": LOCAL}, LOCAL, "d"),
         (BOTH | {"OPENAI_BASE_URL": DEEPSEEK}, DEEPSEEK, "d"),
         (BOTH | {"PASSDOWN_MODEL_URL": f"{DEEPSEEK}/v1/"}, f"{DEEPSEEK}/v1", "d"),
         (BOTH | {"PASSDOWN_MODEL_URL": f"{DEEPSEEK}.invalid", "PASSDOWN_MODEL": "m"}, f"{DEEPSEEK}.invalid", ""),

@@ -15,12 +15,15 @@ _PAIRS = {
     "PASSDOWN_MODEL_URL": "PASSDOWN_MODEL_KEY",
     "DEEPSEEK_BASE_URL": "DEEPSEEK_API_KEY",
     "OPENAI_BASE_URL": "OPENAI_API_KEY",
+    # Other clients' spellings. If they were ignored, records meant for one's own server would go to the cloud.
+    "DEEPSEEK_API_BASE": "DEEPSEEK_API_KEY",
+    "OPENAI_API_BASE": "OPENAI_API_KEY",
 }
 """Each URL and the key that belongs to it, the preferred first."""
 _SERVICES = {"DEEPSEEK_API_KEY": (DEEPSEEK_URL, "deepseek-flash"), "OPENAI_API_KEY": (OPENAI_URL, "gpt-5.4-mini")}
 """Where a key goes when no URL is set, and the model asked for when none is named."""
 _CHOICES = ("PASSDOWN_MODEL", "PASSDOWN_MODEL_JOBS", "PASSDOWN_MODEL_WAIT", "PASSDOWN_MODEL_OPTIONS")
-VARIABLES = (*_PAIRS, *_PAIRS.values(), *_CHOICES)
+VARIABLES = (*_PAIRS, *dict.fromkeys(_PAIRS.values()), *_CHOICES)
 _NO_MODEL = ("none", "off")
 _LARGEST_FILE = 1_000_000
 
