@@ -37,6 +37,8 @@ class Report:
     """What was left undone, or done by rule instead of by model, with the reason."""
     seconds: Mapping[str, float] = field(default_factory=dict, hash=False)
     """What each part took."""
+    failed: tuple[str, ...] = ()
+    """The parts that stopped on an error, which `skipped` gives. The next cycle tries them again."""
 
 
 def maintain(parts: Parts, wait: float) -> Report:
@@ -45,12 +47,14 @@ def maintain(parts: Parts, wait: float) -> Report:
         if not alone:
             return Report(calendar.now(), skipped={"maintenance": "another thread or process is doing it"})
         counts, notes, skipped, seconds = Counter[str](), list[str](), dict[str, str](), dict[str, float]()
+        failed: list[str] = []
         for name, part in stateful.of(parts).items():
             started = time.perf_counter()
             try:
                 outcome = part.maintain()
             except Error as error:  # one part's trouble must not starve the others
                 outcome = Outcome(skipped={name: str(error)})
+                failed.append(name)
                 logger.warning("Maintenance of %s failed: %s", name, error)
             seconds[name] = round(time.perf_counter() - started, 6)
             counts.update(outcome.counts)
@@ -61,7 +65,7 @@ def maintain(parts: Parts, wait: float) -> Report:
             number = last.number + 1 if last else 1
             transaction.insert(cycles, [(transaction.tenant, number, now, to_json(counts), to_json(seconds))])
             transaction.run(_TRIM, last=number - _KEPT)
-    return Report(calendar.show(now), dict(counts), tuple(notes), skipped, seconds)
+    return Report(calendar.show(now), dict(counts), tuple(notes), skipped, seconds, tuple(failed))
 
 
 def history(parts: Parts, most: int) -> list[Report]:
@@ -112,8 +116,9 @@ class Background:
     def _loop(self, seconds: float, stop: threading.Event) -> None:
         while not stop.wait(seconds):
             try:
-                maintain(self._parts, 0)
-                self._failure = None
+                report = maintain(self._parts, 0)
+                cause = "; ".join(report.skipped[name] for name in report.failed)
             except Error as error:
-                self._failure = f"the last cycle failed, and will be tried again: {error}"
+                cause = str(error)
                 logger.warning("Maintenance failed: %s", error)
+            self._failure = f"the last cycle failed, and will be tried again: {cause}" if cause else None
