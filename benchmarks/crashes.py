@@ -1,7 +1,8 @@
 """Kill a process at every point of a run, let two others recover it at once, and count each effect.
 
 A point is the moment before and after each commit, and before and after each effect of a skill or its compensation.
-The tests run the same function without the second kills.
+The tests run the same function without the second kills, and only at the points after: a kill before one thing leaves
+what a kill after the last did.
 """
 
 import argparse
@@ -178,7 +179,7 @@ def _wrong(run, flagged, counts, folder, item, fails):
     return f"{flagged} needed no person" if {"checked in_doubt", "repeatable in_doubt"} & set(flagged) else None
 
 
-def kill_everywhere(target, folder, *, fails, second_kills=()):
+def kill_everywhere(target, folder, *, fails, second_kills=(), only_after=False):
     """The number of runs killed, the steps that were flagged, and what went wrong.
 
     With `second_kills`, each run is tried again for each of those points of the recovery, which is killed there too.
@@ -198,7 +199,8 @@ def kill_everywhere(target, folder, *, fails, second_kills=()):
             theirs.close()
             pipes.append(ours)
             ask("verified", of=len(pipes))
-        for point, second in ((point, second) for point in itertools.count() for second in (None, *second_kills)):
+        points = itertools.count(1, 2) if only_after else itertools.count()
+        for point, second in ((point, second) for point in points for second in (None, *second_kills)):
             item = f"item-{fails}-{point}-{second}"
             if not ask("doomed", point, "begin", item, fails):
                 break

@@ -1,8 +1,7 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
 
 import passdown
+from benchmarks.durability import processes
 from tests.plants import furnish, raised
 
 
@@ -50,17 +49,23 @@ def test_a_tool_with_two_open_orders_is_asked_which(ask):
     assert {ref, "WO-1001"} <= set(ask("关闭工单").text.replace("：", " ").split())
 
 
-def test_numbers_pass_over_imported_orders_and_never_collide_between_writers(mem, open_store):
+def raise_three(target, now, together, refs):
+    with passdown.open(target, clock=lambda: now) as store:
+        together.wait(120)
+        slots = {"tool": "ETCH-002", "problem": "leak"}
+        refs.put([store.procedures.start("raise_order", slots, user="ENG001").result["ref"] for _ in range(3)])
+
+
+def test_numbers_pass_over_imported_orders_and_never_collide_between_processes(mem, target, clock):
     taken = {f"WO-20250723-{number:04}" for number in (1, 2, 4, 7)}
     mem.remember_many({"text": "imported", "ref": ref, "source": "sheet"} for ref in taken)
-
-    def raise_three(store):
-        slots = {"tool": "ETCH-002", "problem": "leak"}
-        return [store.procedures.start("raise_order", slots, user="ENG001").result["ref"] for _ in range(3)]
-
-    with ThreadPoolExecutor() as pool:
-        refs = {ref for each in pool.map(raise_three, [open_store() for _ in range(3)]) for ref in each}
-    assert (len(refs - taken), len(raised(mem))) == (9, 9)
+    shared = target, clock.now, processes.Barrier(2), (refs := processes.Queue())
+    other = processes.Process(target=raise_three, args=shared)
+    other.start()
+    raise_three(*shared)
+    given = {*refs.get(timeout=120), *refs.get(timeout=120)}
+    other.join()
+    assert (len(given - taken), len(raised(mem))) == (6, 6)
 
 
 def test_a_problem_cannot_pass_for_a_fix(mem):
