@@ -13,7 +13,7 @@ from passdown.cli.options import when
 from passdown.cli.procedures import Name, aligned, procedures
 from passdown.procedures.runs import RESOLUTIONS, Approval, Run
 
-approvals = subcommands("approvals", "Writes that wait for a second person.")
+approvals = subcommands("approvals", "Writes that wait for a second person.", bare="list")
 
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="Such as RUN-12.")]
 ApprovalId = Annotated[str, typer.Argument(metavar="APPROVAL", help="Such as APR-14.")]

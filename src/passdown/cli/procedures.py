@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from passdown.procedures.comparison import Arm
     from passdown.procedures.definition import Procedure, Slot
 
-procedures = subcommands("procedures", "Versioned steps over skills: run them, follow them, and learn new ones.")
+procedures = subcommands(
+    "procedures", "Versioned steps over skills: run them, follow them, and learn new ones.", bare="list"
+)
 
 Name = Annotated[str, typer.Argument(metavar="NAME")]
 Version = Annotated[int, typer.Argument(metavar="VERSION")]

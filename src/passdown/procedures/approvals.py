@@ -11,6 +11,7 @@ from passdown.parts import Parts
 from passdown.procedures.control import Control
 from passdown.procedures.engine import Engine
 from passdown.procedures.journal import Entry, Journal, Moved, number_in
+from passdown.procedures.reasons import both
 from passdown.procedures.runs import APPROVAL_STATES, Approval, Run
 from passdown.storage.database import mine
 from passdown.storage.tables.procedures import actions, run_heads
@@ -67,7 +68,7 @@ class Approvals:
         number = number_in(approval.id if isinstance(approval, Approval) else approval, "APR")
         with self._parts.database.read() as transaction:
             if not (row := transaction.first(_RUN_OF, number=number)):
-                raise NotFound(f"there is no approval APR-{number}")
+                raise NotFound(both(f"there is no approval APR-{number}", f"没有 APR-{number} 这项审批"))
             entry = self._journal.read(row.run)
         return entry, _within(entry, number)
 
@@ -80,7 +81,8 @@ class Approvals:
             # User IDs compare exactly elsewhere, but another spelling of one's own ID is not a second person.
             entity = self._parts.glossary.current().vocabulary.entity
             if key(entity(by)) == key(entity(asked.requester)):
-                raise Denied(f"{by} asked for {asked.id}, so somebody else must decide it")
+                english = f"{by} asked for {asked.id}, so somebody else must decide it"
+                raise Denied(both(english, f"{asked.id} 是 {by} 申请的，须由其他人审批"))
             self._parts.one(Control).require(by, f"approve:{asked.skill}")
             if asked.state == "pending" and decision == "approved":
                 entry = self._journal.write(entry, decision, "running", by=by, approval=told)
@@ -92,11 +94,21 @@ class Approvals:
         if asked.state == "expired":
             with suppress(Moved):
                 self._engine.advance(self._engine.lapse(entry))
-            raise Conflict(f"{asked.id} expired at {asked.expires_at:%Y-%m-%d %H:%M}; it must be asked for again")
-        was = "approved" if asked.state == "used" else asked.state
-        raise Conflict(
-            f"{asked.id} was already {was}" + (f" by {asked.approver}" if asked.approver and was != "withdrawn" else "")
+        raise Conflict(_why_closed(asked))
+
+
+def _why_closed(asked: Approval) -> str:
+    if asked.state == "expired":
+        when = f"{asked.expires_at:%Y-%m-%d %H:%M}"
+        return both(
+            f"{asked.id} expired at {when}; it must be asked for again", f"{asked.id} 已于 {when} 过期，请重新申请"
         )
+    was = "approved" if asked.state == "used" else asked.state
+    english, chinese = (
+        (f" by {asked.approver}", f"由 {asked.approver} ") if asked.approver and was != "withdrawn" else ("", "")
+    )
+    verb = {"approved": "批准", "rejected": "驳回", "withdrawn": "撤回"}[was]
+    return both(f"{asked.id} was already {was}{english}", f"{asked.id} 已{chinese}{verb}")
 
 
 def _within(entry: Entry, number: int) -> Approval:

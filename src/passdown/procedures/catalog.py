@@ -182,7 +182,7 @@ def _with_pack(lines: dict[str, Line], pack: Pack) -> Shelf:
                 if not definition.flag(data.get("enabled", True), f"procedure {name}: enabled"):
                     continue
                 data = {key: value for key, value in data.items() if key != "enabled"}
-            procedure = replace(definition.written(name, data, pack), origin="pack")
+            procedure = replace(definition.written(name, data, pack, lazily=True), origin="pack")
             packed.add(name)
             line = lines.setdefault(name, Line())
             if not line.repeats(procedure):

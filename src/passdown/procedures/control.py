@@ -13,6 +13,7 @@ from passdown.ledger.log import in_order
 from passdown.parts import Parts
 from passdown.procedures import policy
 from passdown.procedures.policy import Policy
+from passdown.procedures.reasons import both
 from passdown.storage.database import mine
 from passdown.storage.tables.procedures import grants
 
@@ -82,7 +83,8 @@ class Control:
                 if not rules.allows(roles, permission):
                     having = ", ".join(role for role in rules.roles if rules.allows([role], permission))
                     who = f"it comes with the role {having}" if having else "no role has it"
-                    raise Denied(f"{user} lacks the permission {permission}; {who}")
+                    chinese = f"{user} 没有 {permission} 权限" + (f"，需要 {having} 角色" if having else "")
+                    raise Denied(both(f"{user} lacks the permission {permission}; {who}", chinese))
 
     def _latest(self, holder: str) -> Any:
         with self._parts.database.read() as transaction:

@@ -128,9 +128,15 @@ def of_skill(skill: Skill) -> Procedure:
     )
 
 
-def written(name: str, data: object, pack: Pack) -> Procedure:
-    """A procedure that somebody wrote. Only a mined draft may lack steps."""
+def written(name: str, data: object, pack: Pack, *, lazily: bool = False) -> Procedure:
+    """A procedure that somebody wrote. Only a mined draft may lack steps.
+
+    A pack's are read `lazily`, at every start: a bad pattern is then refused when it is first needed.
+    """
     procedure = parse(name, data)
+    with within(f"procedure {name}"):
+        for pattern in () if lazily else procedure.patterns:
+            compiled(pattern)
     if not procedure.steps:
         raise InvalidInput(f"procedure {name} has no steps")
     for slot in procedure.slots.values():
@@ -156,8 +162,6 @@ def parse(name: str, data: object) -> Procedure:
             _steps(steps),
             _words(given.get("done"), "done"),
         )
-        for pattern in procedure.patterns:
-            compiled(pattern)
         _check_references(procedure)
     return procedure
 

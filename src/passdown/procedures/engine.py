@@ -13,7 +13,7 @@ from typing import Any
 from passdown import checks
 from passdown.errors import Denied, InvalidInput, NotFound
 from passdown.parts import Parts
-from passdown.procedures import guard, lanes, templates, undoing
+from passdown.procedures import guard, lanes, reasons, templates, undoing
 from passdown.procedures.catalog import Catalog
 from passdown.procedures.control import Control
 from passdown.procedures.definition import Procedure, Step
@@ -99,7 +99,7 @@ class Engine:
             guard.permit(self._parts, run.user, skill)
             arguments = guard.checked(self._parts, skill, told["arguments"], run.language)
         except (Denied, InvalidInput) as error:
-            raise Stop("denied" if isinstance(error, Denied) else "fields", error) from None
+            raise Stop("denied" if isinstance(error, Denied) else "fields", reasons.said(error, run.language)) from None
         call = guard.prepared(
             skill, undoing.call_of(self._parts, entry, StepRun(step.name, skill.name, "", arguments=arguments))
         )

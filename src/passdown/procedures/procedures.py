@@ -16,6 +16,7 @@ from passdown.procedures.control import Control
 from passdown.procedures.definition import Procedure, of_skill, written
 from passdown.procedures.engine import Engine
 from passdown.procedures.journal import Entry, Journal, Moved, number_in
+from passdown.procedures.reasons import both
 from passdown.procedures.runs import ENDED, STATES, Run
 from passdown.procedures.slots import Form, mapping
 from passdown.skills.routes import Intent
@@ -146,7 +147,7 @@ class Procedures(Stateful):
         def change(entry: Entry) -> Entry:
             old = entry.run
             if old.state not in ("filling", "waiting"):
-                raise Conflict(f"{old.id} is {old.state}, so its slots cannot change")
+                raise Conflict(both(f"{old.id} is {old.state}, so its slots cannot change", f"{old.id} 已不能修改"))
             procedure = (
                 self._engine.procedure(old) if old.version else of_skill(guard.runnable(self._parts, old.procedure))
             )
@@ -160,7 +161,8 @@ class Procedures(Stateful):
                 if not missing and filled["run"].get("slots", old.slots) == old.slots:
                     return entry
                 if wrote := [step.name for step in old.steps if step.effect != "read"]:
-                    raise Conflict(f"{old.id} has already done {wrote[0]}; cancel it and start again")
+                    english = f"{old.id} has already done {wrote[0]}; cancel it and start again"
+                    raise Conflict(both(english, f"{old.id} 已执行 {wrote[0]}，请取消后重新办理"))
                 filled |= {"run": filled["run"] | {"steps": []}, "approval": {"state": "withdrawn"}}
             return self._journal.write(entry, "filled", "running" if proceed and not missing else "filling", **filled)
 
@@ -174,7 +176,7 @@ class Procedures(Stateful):
             if old.cause == "cancelled":
                 return entry
             if old.state in (*ENDED, "undoing"):
-                raise Conflict(f"{old.id} is already {old.state}")
+                raise Conflict(both(f"{old.id} is already {old.state}", f"{old.id} 已经结束或正在回滚"))
             if old.state == "flagged" or entry.lane is not None:
                 raise Conflict(f"{old.id} has a step whose outcome is open; resume or resolve it first")
             return self._engine.stop(entry, "cancelled", "it was cancelled")

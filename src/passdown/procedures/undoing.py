@@ -7,6 +7,7 @@ from passdown.parts import Parts
 from passdown.procedures import guard, lanes
 from passdown.procedures.guard import Stop
 from passdown.procedures.journal import Entry, Journal
+from passdown.procedures.reasons import both
 from passdown.procedures.runs import RESOLUTIONS, StepRun
 from passdown.skills.skill import Call, Skill
 
@@ -57,19 +58,22 @@ def check_undoable(parts: Parts, entry: Entry) -> None:
     if run.state != "done":
         raise Conflict(f"{run.id} is {run.state}; only a finished run can be undone")
     if any(each.state == "used" for each in run.approvals):
-        raise Conflict(f"{run.id} was approved, so changing it back needs an approval too")
+        english = f"{run.id} was approved, so changing it back needs an approval too"
+        raise Conflict(both(english, f"{run.id} 经过审批，改回去也需要审批"))
     writes = [step for step in run.steps if step.effect != "read" and step.state == "done"]
     if not writes:
-        raise Conflict(f"{run.id} changed nothing")
+        raise Conflict(both(f"{run.id} changed nothing", f"{run.id} 没有任何改动"))
     for step in writes:
         skill = guard.runnable(parts, step.skill)
         guard.permit(parts, run.user, skill)
         if not skill.compensate:
-            raise Conflict(f"{run.id} cannot be undone: {skill.name} has no compensation")
+            english = f"{run.id} cannot be undone: {skill.name} has no compensation"
+            raise Conflict(both(english, f"{run.id} 无法撤销：{skill.name} 不支持回滚"))
         try:
             guard.check_unchanged(skill, call_of(parts, entry, step))
         except Stop as stop:
-            raise Conflict(f"{run.id} cannot be undone: {stop.reason}") from None
+            english = f"{run.id} cannot be undone: {stop.reason}"
+            raise Conflict(both(english, f"{run.id} 无法撤销：它写入的内容之后又被改动过")) from None
 
 
 def resolve(journal: Journal, entry: Entry, verdict: str, by: str, note: str | None, result: Any) -> Entry:
