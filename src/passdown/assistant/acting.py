@@ -46,7 +46,7 @@ class Acting:
             erased = self._parts.log.last_erasure() != self._erasure
             conversation.record(
                 self._text,
-                Answer("…", answer.source) if erased else answer,
+                Answer("…", answer.source) if erased else turn.reply.kept(),
                 entities=turn.agenda.names,
                 note=turn.note(),
                 pending=turn.agenda.pending(),

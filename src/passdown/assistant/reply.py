@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime, time, timedelta
 from functools import cache
 from pathlib import Path
@@ -44,6 +45,7 @@ class Reply:
     def __init__(self, desk: Desk, language: str) -> None:
         self._desk, self.language = desk, language
         self._lines: list[str] = []
+        self._passing: set[str] = set()
         self._cited: dict[tuple[str, datetime | None], Citation] = {}
         self.source = "memory"
         self.found = True
@@ -53,6 +55,18 @@ class Reply:
 
     def answer(self) -> Answer:
         return Answer("\n".join(self._lines), self.source, tuple(self._cited.values()))
+
+    def kept(self) -> Answer:
+        """The answer as its session stores it."""
+        text = "\n".join(line for line in self._lines if line not in self._passing)
+        return replace(self.answer(), text=text or "…")
+
+    @contextmanager
+    def in_passing(self) -> Iterator[None]:
+        """For lines that hold another person's ID or words. They are not stored, where no erasure would find them."""
+        start = len(self._lines)
+        yield
+        self._passing.update(self._lines[start:])
 
     def say(self, template: str, /, **values: object) -> None:
         self._lines.append(self.words(template, **values))

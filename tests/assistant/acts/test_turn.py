@@ -100,6 +100,35 @@ def test_small_talk_and_second_thoughts_are_not_taken_for_the_problem(mem, say):
     assert raised(mem) == ["Problem: ETCH-002 door is stuck"]
 
 
+@pytest.mark.parametrize(
+    ("asking", "replies"),
+    [
+        (
+            "报修 ETCH-002",
+            ["not sure yet, maybe the pump", "故障代码我还没查到", "hmm let me check the alarm log first"],
+        ),
+        ("报修 ETCH-002", ["please book a room for 13800000000", "问题：待确认", "it's fine now, no leak"]),
+        ("close WO-1001", ["明天换", "didn't fix it", "CMP-02 is leaking", "我问下维修的人"]),
+        ("hello", ["报修 ETCH-002 问题：还不清楚", "close WO-1001, still leaking", "close WO-1001, new pad. hmm wait"]),
+    ],
+)
+def test_a_hesitation_is_written_neither_as_a_problem_nor_as_a_fix(mem, say, asking, replies):
+    for text in replies:
+        assert say(asking, text).source == "procedure"
+        assert (raised(mem), mem.get("WO-1001").version) == ([], 1), text
+        assert "cancelled" in (ended := say("算了不报了").text) or "已取消" in ended
+
+
+def test_a_report_takes_the_place_of_odd_words_and_an_unsure_one_needs_no_yes(mem, say):
+    say("raise a ticket for ETCH-002", "lunch is here", "door stuck", "yes")
+    say("报修 ETCH-002 漏水，可能是密封圈", "/reset", "我要报修", "那个 ETCH-003 吧", "still leaking")
+    assert raised(mem) == [
+        "Problem: ETCH-002 door stuck",
+        "问题: ETCH-002 漏水，可能是密封圈",
+        "Problem: ETCH-003 still leaking",
+    ]
+
+
 def test_a_question_after_a_write_is_no_correction_and_a_dictated_fix_is_no_request(mem, say):
     assert say("报修 ETCH-002 漏水", "sorry, what is wrong with CMP-02").source == "memory"
     assert "Shall I" in say("close WO-1001", "not yet, still leaking").text
@@ -153,6 +182,41 @@ def test_a_rejection_reaches_the_requester_with_its_reason(mem, say):
     say("set the pressure of ETCH-001 to 520")
     say(f"reject {mem.approvals.pending()[0].id}, too high", user="ENG002")
     assert "rejected by ENG002: too high" in say("hello").text
+
+
+def test_each_person_hears_of_an_approval_in_their_own_language(mem, say, clock):
+    say("把 ETCH-001 的压力改成 520")
+    name = mem.approvals.pending()[0].id
+    assert "须由其他人审批" in say(f"批准 {name}").text
+    assert "pressure is now 520" in say(f"approve {name}", user="ENG002").text
+    assert "已由 ENG002 批准" in say(f"驳回 {name}", user="ENG003").text
+    assert "没有 APR-999" in say("批准 APR-999").text
+    say("把参数调回去")
+    name = mem.approvals.pending()[0].id
+    clock.advance(days=2)
+    assert "过期，请重新申请" in say(f"批准 {name}", user="ENG002").text
+
+
+def test_an_approval_is_shown_only_to_its_requester_and_to_those_who_could_decide_it(mem, say):
+    mem.procedures.control.set({"roles": {"lead": ["approve"]}})
+    mem.procedures.control.assign("ENG002", "lead")
+    say("set the pressure of ETCH-001 to 520")
+    name = mem.approvals.pending()[0].id
+    for text in ("/approvals", f"status of {name}"):
+        assert ["520" in say(text, user=user).text for user in ("ENG001", "ENG002", "ENG003")] == [True, True, False]
+    assert "需要 lead 角色" in say(f"批准 {name}", user="ENG003").text
+
+
+@pytest.mark.parametrize("erased", ["ENG071", "ENG072"])
+def test_the_other_party_to_an_approval_keeps_nothing_of_an_erased_user(mem, say, erased, tmp_path):
+    for verb in ("approve", "reject"):
+        say(f"set the pressure of ETCH-001 to {500 + len(verb)}", user="ENG071")
+        name = mem.approvals.pending()[0].id
+        say("/approvals", f"{verb} {name}", f"{verb} {name}", f"status of {name}", user="ENG072")
+        assert "ENG072" in say("查询设备 ETCH-001", user="ENG071").text
+    mem.erase(user=erased)
+    mem.export(tmp_path / "export")
+    assert erased not in (tmp_path / "export").read_text()
 
 
 def test_remembered_text_and_a_models_words_trigger_nothing(open_store):

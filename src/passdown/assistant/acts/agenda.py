@@ -14,6 +14,7 @@ from passdown.assistant.looking import look_up
 from passdown.assistant.question import parse
 from passdown.assistant.reply import Reply, clipped
 from passdown.errors import Conflict, Denied, InvalidInput, NotFound, Unavailable
+from passdown.procedures import reasons
 from passdown.procedures.procedures import Procedures
 from passdown.procedures.runs import Run
 from passdown.sessions.conversation import Conversation
@@ -66,9 +67,8 @@ class Agenda:
             if not run or run.state != "waiting":
                 self.awaited.remove(name)
             if run and run.state not in ("waiting", "filling"):
-                if run.approval and run.approval.state == "used":
-                    self._reply.say("act_approved", approval=run.approval.id, by=run.approval.approver)
-                telling.outcome(run, self._desk, self._reply)
+                with self._reply.in_passing():
+                    telling.decided(run, self._desk, self._reply)
         for each in list(self.open):
             run, idle = self.run(each.run), timedelta(minutes=self._procedures.control.policy().idle_minutes)
             if not run or run.state != "filling" or self._desk.now - run.updated_at >= idle:
@@ -161,7 +161,7 @@ class Agenda:
         try:
             yield
         except (Conflict, Denied, InvalidInput, NotFound, Unavailable) as error:
-            self._reply.say("act_refused", reason=clipped(str(error)))
+            self._reply.say("act_refused", reason=clipped(reasons.said(error, self._reply.language)))
             self._skip(then)
 
     def _start(self, request: Request, focus: Mapping[str, str], *, proceed: bool) -> Run:

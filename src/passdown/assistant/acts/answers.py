@@ -4,12 +4,12 @@ import re
 from typing import Any, NamedTuple
 
 from passdown.assistant import specs
-from passdown.assistant.acts import steering
+from passdown.assistant.acts import stance, steering
 from passdown.assistant.acts.message import Message, Span, blanked
-from passdown.assistant.acts.values import Values, is_free
+from passdown.assistant.acts.values import Values, is_free, is_suspect
 from passdown.assistant.question import Question
 from passdown.assistant.topic import Topic
-from passdown.procedures.definition import Procedure
+from passdown.procedures.definition import Procedure, Slot
 from passdown.procedures.runs import Run
 from passdown.text import quantities
 from passdown.text.sentences import is_question
@@ -34,11 +34,12 @@ def to_the_question(message: Message, question: Question, procedure: Procedure, 
     values = _read(message, procedure)
     rest = values.rest
     if values.found and not rest:
-        return Given(values.found, bool(values.others))
+        free = [(procedure.slots[name], text) for name, text in values.found.items() if is_free(procedure.slots[name])]
+        return Given(values.found, bool(values.others) or any(is_suspect(message, *each) for each in free))
     texts = [procedure.slots[name] for name in run.missing if procedure.slots[name].type == "text"]
     takes = next((slot for slot in texts if slot.name not in values.found), None)
     if _is_other_business(message, question, wants_a_term=bool(takes and not is_free(takes))):
-        return None
+        return Given({}) if steering.stalls(rest) and not (values.found or is_question(message.plain)) else None
     if steering.hesitates(rest) and not (values.found or message.is_eventful(rest)):  # "let me ask the lead"
         return Given({})
     if takes is asked:
@@ -46,14 +47,25 @@ def to_the_question(message: Message, question: Question, procedure: Procedure, 
         named = {name: value for name, value in values.found.items() if run.slots.get(name, value) != value}
         if named and is_free(asked):
             return Given({asked.name: message.typed}, doubtful=True)
-        odd = is_free(asked) and _is_odd(message, question, rest)
+        odd = is_free(asked) and _is_odd(message, question, asked, rest)
         text = values.whole_rest if is_free(asked) else rest
         return Given(values.found | {asked.name: text or message.typed}, odd)
     if takes and rest and (message.is_eventful(rest) or asked.name in values.found):
-        return Given(values.found | {takes.name: rest}, is_free(takes) and not message.is_eventful(rest))
+        return Given(
+            values.found | {takes.name: rest},
+            is_free(takes) and (is_suspect(message, takes, rest) or not message.is_eventful(rest)),
+        )
     if values.found:
         return Given(values.found, doubtful=True)
     return Given({asked.name: rest or message.typed}) if len(message.plain) <= _LONGEST_GUESS else None
+
+
+def restated(message: Message, question: Question, procedure: Procedure, run: Run) -> Given | None:
+    """For a run that asks whether some odd words will do: a report in their place."""
+    free = [name for name in run.slots if is_free(procedure.slots[name])]
+    if len(free) != 1 or message.names or _is_other_business(message, question, wants_a_term=False):
+        return None
+    return Given({free[0]: message.typed}) if message.is_eventful(message.plain) else None
 
 
 def is_dictated(message: Message, procedure: Procedure) -> bool:
@@ -82,7 +94,10 @@ def corrected(message: Message, wording: list[Span], procedure: Procedure, run: 
     slot = next(reversed([name for name in texts if name in run.slots]), None) or next(iter(texts), None)
     if slot is None:
         return None
-    return Given(values.found | {slot: rest}, is_free(procedure.slots[slot]) and slot in run.slots)
+    return Given(
+        values.found | {slot: rest},
+        is_free(procedure.slots[slot]) and (slot in run.slots or is_suspect(message, procedure.slots[slot], rest)),
+    )
 
 
 def _read(message: Message, procedure: Procedure, without: list[Span] | None = None) -> Values:
@@ -91,12 +106,15 @@ def _read(message: Message, procedure: Procedure, without: list[Span] | None = N
     return values
 
 
-def _is_odd(message: Message, question: Question, text: str) -> bool:
+def _is_odd(message: Message, question: Question, slot: Slot, text: str) -> bool:
     """Whether words that any free text could take may well have been meant for something else."""
-    if steering.hesitates(text):
+    asks_for_more = stance.words(*stance.POLITE).search(message.plain) and not message.is_fault(text)
+    if asks_for_more or is_suspect(message, slot, message.plain):
         return True
     if message.is_eventful(text):
         return False
+    if stance.words("i|me|my|you|thinking", "[我你您]").search(text):
+        return True
     of_the_trade = any(each.kind in ("phrase", "code") for each in message.desk.vocabulary.concepts(text))
     return not of_the_trade or question.intent not in (None, "statement", "difference")
 

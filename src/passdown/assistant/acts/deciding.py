@@ -6,7 +6,7 @@ from contextlib import suppress
 from passdown.assistant.acts import telling
 from passdown.assistant.desk import Desk
 from passdown.assistant.reply import Reply
-from passdown.errors import NotFound
+from passdown.errors import Denied, NotFound
 from passdown.procedures.approvals import Approvals
 from passdown.procedures.procedures import Procedures
 from passdown.procedures.runs import Approval
@@ -38,19 +38,25 @@ def attend(text: str, desk: Desk, reply: Reply) -> bool:
             reply.say("act_approved", approval=name, by=desk.user)
         telling.outcome(run, desk, reply)
     elif re.fullmatch(_LISTS, text, re.IGNORECASE):
-        pending = approvals.pending()
+        pending = [each for each in approvals.pending() if _may_see(each, desk)]
         reply.say("act_pending" if pending else "act_none_pending")
         for each in pending[:_MOST_LISTED]:
             reply.add("- " + telling.approval(each, procedures.get(each.run), desk, reply))
         if pending[_MOST_LISTED:]:
             reply.say("more_groups", groups=len(pending) - _MOST_LISTED)
-    elif asked := _named(text, desk):
-        if asked.state == "used":
-            reply.say("act_approved", approval=asked.id, by=asked.approver)
-        telling.outcome(procedures.get(asked.run), desk, reply)
+    elif (asked := _named(text, desk)) and _may_see(asked, desk):
+        telling.decided(procedures.get(asked.run), desk, reply)
     else:
         return False
     return True
+
+
+def _may_see(asked: Approval, desk: Desk) -> bool:
+    """Its arguments are shown to its requester, and to those who could decide it."""
+    with suppress(Denied):
+        desk.parts.one(Procedures).control.require(desk.user, f"approve:{asked.skill}")
+        return True
+    return desk.user == asked.requester
 
 
 def _named(text: str, desk: Desk) -> Approval | None:

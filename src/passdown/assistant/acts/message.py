@@ -64,6 +64,13 @@ class Message:
     def is_fault(self, text: str) -> bool:
         return FAULT in self._roles(text)
 
+    def names_a_fault(self, text: str) -> bool:
+        """Whether it says what is wrong, as "problem" by itself does not."""
+        return any(token.role == FAULT != token.name for token in self.desk.lexicon.tokens(text[:_READ]))
+
+    def is_work(self, text: str) -> bool:
+        return ACTION in self._roles(text)
+
     def is_eventful(self, text: str) -> bool:
         """Whether it tells of something wrong, or of work other than looking."""
         return not self._roles(text).isdisjoint((FAULT, ACTION))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from passdown.assistant.acts import stance, steering
 from passdown.assistant.acts.message import Message, Span
 from passdown.assistant.acts.stance import NAME, Stance
-from passdown.assistant.acts.values import Values, is_free
+from passdown.assistant.acts.values import Values, is_free, is_suspect
 from passdown.errors import NotFound
 from passdown.parts import Parts
 from passdown.procedures.definition import Procedure
@@ -147,7 +147,8 @@ def _requests(message: Message, hit: Hit, span: Span, without: list[Span], mixed
     each_of = next(iter(values.others.items()), None) if listed else None
     if listed and each_of:
         values.take(listed.span())
-    doubtful, unused = mixed or hit.stance is Stance.DOUBTFUL or bool(values.others), ""
+    paused = any(each > hit.clause and steering.kind_of(message.plain[slice(*each)]) == "pause" for each in chatter)
+    doubtful, unused = mixed or paused or hit.stance is Stance.DOUBTFUL or bool(values.others), ""
     if (slot := _open_text(procedure, values)) and (rest := values.rest):
         # With no fault or action in them, a word or two may be anything: "报修流程", "close order screen".
         length = len(re.findall(rf"[A-Za-z]+|[{CJK}]{{1,2}}", rest))
@@ -157,6 +158,11 @@ def _requests(message: Message, hit: Hit, span: Span, without: list[Span], mixed
     elif rest := values.unused:
         unused = values.left_of(hit.clause)
         doubtful |= bool(unused) or not message.is_eventful(rest)
+    for name, text in list(values.found.items()):
+        if is_free(procedure.slots[name]) and steering.kind_of(text) == "pause":  # "problem: not sure" gives none
+            del values.found[name]
+        elif is_free(procedure.slots[name]):
+            doubtful |= is_suspect(message, procedure.slots[name], text)
     doubtful &= writes(message.desk.parts, procedure)
     request = Request(message.typed[slice(*span)], procedure.name, values.found, doubtful, unused * doubtful)
     yield request

@@ -2,11 +2,12 @@
 
 import re
 
-from passdown.assistant.acts.message import Message
+from passdown.assistant.acts.message import Message, Span
 from passdown.procedures.catalog import Catalog
 from passdown.sessions.conversation import Conversation
+from passdown.skills import rules
 from passdown.skills.registry import Registry
-from passdown.skills.router import Router
+from passdown.skills.routes import Choice
 from passdown.text.sentences import is_question
 
 _STEERS = re.compile(
@@ -28,13 +29,19 @@ class Screening:
         """What the user added. Unlike a pack's, it may have examples and no pattern, and may answer questions."""
         self.patterns = {each.name: each.patterns for each in (*skills.intents, *self.intents)}
         clauses = [] if message.plain.startswith("/") or not any(self.patterns.values()) else message.clauses
-        route, intents = parts.one(Router).route, self.intents
+        intents = self.intents
         # Such a question is no request unless a pattern expects its question word, so the others need no compiling.
         if len(clauses) == 1 and ":" not in self._text and (asks := _WANTS_A_FACT.search(self._text)):
             intents = [each for each in intents if asks[0].lower() in " ".join(each.patterns).lower()]
-        routes = {each: route(message.plain[slice(*each)], intents, stages=("rule",)) for each in clauses}
-        self.matched = {clause: found for clause, each in routes.items() if (found := each.chosen or each.candidates)}
+        self.matched: dict[Span, tuple[Choice, ...]] = {}
         """For each clause in which a rule matches, what it may ask for."""
+        for clause in clauses:
+            if rules.matches(text := message.plain[slice(*clause)], [*skills.intents, *intents]):
+                from passdown.skills.router import Router  # and with it, all that learns
+
+                route = parts.one(Router).route(text, intents, stages=("rule",))
+                if found := route.chosen or route.candidates:
+                    self.matched[clause] = found
 
     @property
     def is_plain(self) -> bool:

@@ -36,8 +36,8 @@ POLITE = (
 _IDLE = (
     r"ok(?:ay)?|(?:we|you) can|(?:can|could) we|needs?|hi|hey|yes|so|now|just|also|and|then|first|quickly|actually"
     r"|instead|for|on|the|this|tool|machine",
-    "能不能|可不可以|能否|可以|能|[你您]|把|将|给|为|对|这台|那台|这个|它|的|设备|机台|马上|立即|立刻|现在|尽快"
-    "|直接|顺便|一?下|先|再|也|就|那|去|快|想|要|得|还是|好",
+    "能不能|可不可以|能否|可以|能|[你您]|把|将|给|为|对|这台|那台|这个|那个|它|的|设备|机台|马上|立即|立刻|现在|尽快"
+    "|直接|顺便|(?<!不)一?下|先|再|也|就|那|(?<![上下进出过])去|快|想|要|得|还是|好",
 )
 _ASKS_A_FAVOUR = "please|pl[sz]|mind|(?:can|could|would|will) (?:you|u|someone)", "请(?!问)|麻烦|劳驾|帮|替我|给我"
 """With one of these, a question mark is only manners."""
@@ -110,7 +110,7 @@ def of_a_write(earlier: str, before: str, action: str, after: str, is_fault: Cal
         return Stance.ASKS
     if words(*_FORBIDS).search(own) or words(*_NEGATED, then=r"\W*$").search(unknown):
         return Stance.FORBIDS
-    if words(*_NEGATED).search(action if told else own):
+    if words(*_NEGATED).search(action if set_apart else own):
         return Stance.FORBIDS
     if words(*_SUPPOSING).search(own) or words(*_QUOTING).search(unknown) or re.match(_DONE, after):
         return Stance.MENTIONS
@@ -140,7 +140,9 @@ def rules_out(text: str) -> bool:
 
 def asks_how(text: str) -> bool:
     return (
-        words("how (?:do|to|can|would|should)|can i|where (?:do|can)", "怎么|如何|怎样|咋|在哪|可以|能").search(text)
+        words(
+            "how (?:do|to|can|would|should)|can i|where (?:do|can)", "(?<!会)(?:怎么|如何|怎样|咋)|在哪|可以|能"
+        ).search(text)
         is not None
     )
 

@@ -23,7 +23,7 @@ _KINDS = {
     r"|no need|not now|算了|不用了?|不要了?|不必了?|不需要了?|[不别][报弄改修做办查调关搞借]了|停止?|退出|放弃",
     "no": r"n|no|nope|nah|wrong|that's wrong|not that|否|不|不是|不对|不行|错了",
     "pause": r"wait|hold on|hang on|one (?:sec|moment)|h+m+|(?:i )?(?:don'?t know|dunno)|not sure|no idea"
-    r"|等一?下|等等|稍等|不知道|不清楚|不确定|忘了",
+    r"|等一?下|等等|稍等|[还暂]?时?不太?(?:知道|清楚|确定)|忘了",
 }
 _CORRECTS = (
     r"[^\w§]*(?:(?:oh|ah|u[mh]+|h+m+)\b[^\w§]*|[啊呃额哎噢]呀?[^\w§]*)?(?:(?:no+|nope|sorry|(?:wh|w)?oops|wait|actually"
@@ -37,10 +37,24 @@ _DENIED = (
     rf"(?:不是|(?<![a-z])not )\s*(?:{NAME}+|\d[\d.]*(?: ?[a-z]+\b(?<!but))?)|^不是[^,;。]{{1,30}}?[,;\s]*(?=而?是)"
 )
 _OUTRIGHT = r"\b(?:meant?|wrong|typo|w?h?oops|correction|mistake)\b|不对(?![中准称])|不是|错了|是说|说的是|应该是|更正"
-_HESITATES = (
-    r"\b(?:forget|never ?mind|cancel|ignore|disregard|actually|wait|later|sorry|oops|don'?t|no need|let me"
-    r"|hang on|hold on|still|yet|waiting|i'?ll|i will|false alarm)\b"
-    "|算了|不用|不要|先不|别报|取消|等一?[下会等]|回头|没事|误报|自己好了|还没|还在|仍|我[先去问再]|[说搞弄打]错"
+_STALLS = (
+    r"\b(?:forget|never ?mind|cancel (?:it|that|this)|ignore|disregard|later|sorry|oops|no need|let me|lemme|let's|brb"
+    r"|hang on|hold o(?:n|ff)|(?:one|a) (?:sec|second|min|minute|moment)\b(?! (?:after|into|delay))"
+    r"|i'?ll|(?:i|we) (?:will|need to|have to)"
+    r"|(?:i'?m|i am|we'?re|we are|still) \w+ing (?:it|on|for|with|into|the|them)|(?:sure|know) (?:if|whether)"
+    r"|false alarm|kidding|(?:fine|ok|okay) now|will (?:add|check|fill|tell|update|confirm|get back|let))\b"
+    r"|^\W*(?:wait|don'?t|checking|asking|looking|u[mh]+|h+m+|er+m?)\b"
+    "|算了|不用|不要(?!紧)|先不|别报|取消(?!\\w\\w)|等一?[下会等]|等我|稍[等后]|待会|晚点|回头|没事|误报|自己好了|我[先去问再想看查得]"
+    "|[说搞弄打]错|是不是|问问|问一?下|想想|确认一?下|再说|再[补填]|我.{0,3}[查找看问]一?下|我还没|开玩笑|^\\W*[嗯呃额]+\\b"
+)
+_HEDGES = (
+    r"\b(?:still|yet|waiting|actually|maybe|perhaps|probably|not (?:\w+ )?(?:sure|certain|fixed|done|finished)|unsure"
+    r"|(?:i|we) (?:think|guess|forgot)|(?:don'?t|do not|can'?t) (?:know|remember|say|tell)|dunno|idk|no (?:idea|clue)"
+    r"|tomorrow|going to|gonna|will(?! not)"
+    r"|(?:did|have|has|could)(?:n'?t| not)(?: been)? (?:fix|replac|repair|chang|do|find|found|look|check)\w*"
+    r"|unknown|pending|tb[acd]|hard to (?:say|tell|describe))\b"
+    "|还[没在不]|仍|可能|也许|好像|大概|不太?(?:知道|清楚|确定|好说|记得)|说不[清好准上]|记不[清得]|忘了|未知|待[定查补确]"
+    "|没[修换处弄]|明天|准备|打算"
 )
 _IS = r"[\s,]*(?:而?是|(?:but|it'?s|it is|it was|that'?s)\b)"
 
@@ -52,7 +66,7 @@ def kind_of(text: str) -> str | None:
         return None
     if re.fullmatch(r"(?:no\W*)+(?:thanks?|thank you|please)?\W*", said):
         return "no"
-    said = re.sub(r"^(?:算了|never ?mind)\W+(?=\w)", "", said)
+    said = re.sub(r"^(?:算了\W*(?![吧啊])|never ?mind\W+)(?=\w)", "", said)
     found = next(
         (kind for kind, how in _KINDS.items() if re.fullmatch(rf"{_AROUND}(?:{how})[吧了啊]?[^\w?]*{_AROUND}", said)),
         None,
@@ -65,9 +79,18 @@ def is_outright(text: str) -> bool:
     return re.search(_OUTRIGHT, text, re.IGNORECASE) is not None
 
 
+def stalls(text: str) -> bool:
+    """Whether it puts something off or calls it off, among words that were not understood."""
+    return re.search(_STALLS, text, re.IGNORECASE) is not None
+
+
 def hesitates(text: str) -> bool:
-    """Whether it has a word of doubt or of calling off, among others that were not understood."""
-    return re.search(_HESITATES, text, re.IGNORECASE) is not None
+    """Whether it stalls, is unsure, or says that something is not over."""
+    return stalls(text) or re.search(_HEDGES, text, re.IGNORECASE) is not None
+
+
+def unhedged(text: str) -> str:
+    return re.sub(_HEDGES, " ", text, flags=re.IGNORECASE)
 
 
 def correction(marked: str) -> list[tuple[int, int]]:

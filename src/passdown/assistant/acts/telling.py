@@ -78,6 +78,13 @@ def approval(asked: Approval, run: Run, desk: Desk, reply: Reply) -> str:
     )
 
 
+def decided(run: Run, desk: Desk, reply: Reply) -> None:
+    """Of a run that has asked for an approval."""
+    if run.approval and run.approval.state == "used":
+        reply.say("act_approved", approval=run.approval.id, by=run.approval.approver)
+    outcome(run, desk, reply)
+
+
 def outcome(run: Run, desk: Desk, reply: Reply) -> None:
     """Of a run that waits for nothing from its user."""
     which = {"title": title(run, desk, reply), "run": run.id}

@@ -124,7 +124,7 @@ class Turn:
         return True
 
     def _decided(self) -> bool:
-        with self.agenda.refusals():
+        with self.reply.in_passing(), self.agenda.refusals():
             return deciding.attend(self._message.plain, self._desk, self.reply)
         return True
 
@@ -188,15 +188,16 @@ class Turn:
             self.agenda.carry_out([Request(message.typed[others[0][0] :])])
             return True
         agreed = bool(others) and steering.kind_of(message.plain[slice(*first)]) == "yes"
-        if not run.missing or (self.agenda.open[-1].offered and not agreed):
+        if self.agenda.open[-1].offered and not (agreed and run.missing):
             return False
         message = Message(message.typed[others[0][0] :], self._desk) if agreed else message
-        given = answers.to_the_question(message, self._question, telling.procedure_of(run, self._desk), run)
+        read = answers.to_the_question if run.missing else answers.restated
+        given = read(message, self._question, telling.procedure_of(run, self._desk), run)
         if given and not (given.slots or agreed):
             return self._steer(run, "pause")
         if given:
             self._speak_as(run)
-            self.agenda.give(given, agreed=agreed)
+            self.agenda.give(given, agreed=agreed and bool(run.missing))
         return given is not None
 
     def _guessed(self) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from passdown.assistant.acts import stance
+from passdown.assistant.acts import stance, steering
 from passdown.assistant.acts.message import Message, Span, blanked
 from passdown.assistant.names import Name
 from passdown.procedures.definition import Procedure, Slot
@@ -16,7 +16,7 @@ _TAKEN = "\0"
 _EDGE = " \t\n,;:.!?。、~—\"'“”「」-"
 _OPENS = (
     r"(?:(?:for|on|of|about|regarding|with|to|that|because|since|as|saying|and|but|so|it'?s|it|is|are|has|s|the|a"
-    r"|tool|please|pls|urgent(?:ly)?|asap|now|(?:i|we)(?: have|'ve)?)(?![a-z'/-])"
+    r"|tool|please|pls|urgent(?:ly)?|asap|now|(?:i|we)(?: have|'ve| think)?)(?![a-z'/-])"
     r"|一下|的|吧|设备|机台|这台|它|因为|就是|是(?!否))"
 )
 _CLOSES = (
@@ -31,6 +31,17 @@ _A_REASON = r"because|since|due to|so that|per |因为|由于|为了|原因"
 def is_free(slot: Slot) -> bool:
     """Whether any words will do for it, so that nothing would refuse the wrong ones."""
     return slot.type == "text" and not (slot.check or slot.pattern)
+
+
+def is_suspect(message: Message, slot: Slot, text: str) -> bool:
+    """Whether words for a free text may be a hesitation, or another kind of thing than it asks for.
+
+    Its names tell what it asks for: "still leaking" and "maybe a leak" are problems, and neither is a fix.
+    """
+    names = " ".join([*slot.label, *slot.cues])
+    if message.is_fault(names):
+        return steering.stalls(text) if message.names_a_fault(steering.unhedged(text)) else steering.hesitates(text)
+    return steering.hesitates(text) or (message.is_work(names) and message.is_fault(text) and not message.is_work(text))
 
 
 class Values:

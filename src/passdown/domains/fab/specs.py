@@ -5,7 +5,7 @@ from typing import Any
 
 from passdown.assistant import attributes
 from passdown.assistant.desk import INSTANT
-from passdown.assistant.reply import clipped, value_of
+from passdown.assistant.reply import LANGUAGES, clipped, value_of
 from passdown.assistant.topic import Topic
 from passdown.domains.fab.tools import tool_named
 from passdown.domains.results import page, refusal
@@ -97,7 +97,8 @@ def _in_the_form_of(old: Any, given: Any, call: Call) -> Any:
 
 
 def _described(spec: Fact, call: Call) -> dict[str, Any]:
-    label = page(call)[1].attribute(spec.attribute)
+    lexicon = page(call)[0].lexicon
+    label = {each: lexicon.label(spec.attribute, each) for each in LANGUAGES}  # the approver may speak the other
     facts = [f"{spec.subject}/{spec.attribute}"]
     return {"attribute": spec.attribute, "label": label, "value": spec.value, "facts": facts}
 
