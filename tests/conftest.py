@@ -1,4 +1,5 @@
 import os
+import shutil
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
@@ -9,6 +10,7 @@ from hypothesis import HealthCheck, settings
 
 import passdown
 from passdown.models.environment import VARIABLES
+from passdown.storage.database import Database
 from tests import servers
 
 settings.register_profile(
@@ -66,10 +68,36 @@ def backend(request):
     return request.param
 
 
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    """A SQLite file with the tables and no rows."""
+    path = tmp_path_factory.mktemp("migrated") / "empty.db"
+    Database(path, "default", 60).close()
+    return path
+
+
+@pytest.fixture(scope="session")
+def used_schemas():
+    return []
+
+
 @pytest.fixture
-def target(backend, request, tmp_path):
+def from_nothing(request):
+    """Migrating takes longer than most tests, so only those about storage, or that reach behind the store, do it."""
+    return request.path.parent.name in ("storage", "operating", "formats") or "sql" in request.fixturenames
+
+
+@pytest.fixture
+def target(backend, request, tmp_path, from_nothing, used_schemas):
     """Where the test's store lives."""
-    return tmp_path / "plant.db" if backend == "sqlite" else request.getfixturevalue("postgres").new_store()
+    if backend == "sqlite":
+        yield tmp_path / "plant.db"
+    elif from_nothing:
+        yield request.getfixturevalue("postgres").new_store()
+    else:
+        server = request.getfixturevalue("postgres")
+        yield (url := server.emptied(used_schemas.pop()) if used_schemas else server.new_store())
+        used_schemas.append(url)
 
 
 @pytest.fixture
@@ -86,11 +114,13 @@ def sql(backend, request, target):
 
 
 @pytest.fixture
-def open_store(target, clock):
+def open_store(target, clock, migrated, from_nothing):
     """Opens the test's store, in Shanghai time with the fab pack unless told otherwise, and closes it afterwards."""
     opened = []
 
     def open_(where=target, *, pack="fab", tenant="default", model=None, embedder=None, **chosen):
+        if where is target and isinstance(where, Path) and not (from_nothing or where.exists()):
+            shutil.copyfile(migrated, where)
         chosen = passdown.Settings(**{"timezone": "Asia/Shanghai", **chosen})
         opened.append(
             passdown.open(where, tenant=tenant, pack=pack, settings=chosen, clock=clock, model=model, embedder=embedder)

@@ -10,6 +10,9 @@ from pathlib import Path
 
 import psycopg
 
+from passdown.storage import tables
+from passdown.storage.schema import VERSION_TABLE
+
 
 def programs():
     """The folder that holds initdb, or None."""
@@ -61,6 +64,18 @@ class PostgreSQL:
         name = next(self._names)
         self.as_superuser(f"CREATE DATABASE {name} OWNER plant")
         return self._url(name)
+
+    def emptied(self, url):
+        """A store's schema under a new URL, with its tables but no rows. That is quicker than migrating another."""
+        old, name = url.rpartition("%3D")[2], next(self._names)
+        listed = self.as_superuser(f"SELECT tablename FROM pg_tables WHERE schemaname = '{old}'", url)
+        steps = [
+            f"DELETE FROM {table}" if table in tables.metadata.tables else f"DROP TABLE {table}"
+            for (table,) in listed
+            if table != VERSION_TABLE
+        ]
+        self.as_superuser("; ".join([*steps, f"ALTER SCHEMA {old} RENAME TO {name}"]), url)
+        return url.removesuffix(old) + name
 
     def as_superuser(self, statement, url=None):
         with psycopg.connect(url or self._url("postgres"), user="postgres", autocommit=True) as connection:
