@@ -2,6 +2,8 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
+BENCH := $(BIN)/python -m benchmarks.
+WITH_POSTGRES := PASSDOWN_POSTGRES_BIN="$$(sh .ci/postgres)"
 
 .PHONY: demo test lint bench wheel lock
 
@@ -10,7 +12,7 @@ demo: .venv/has-passdown
 	@echo "To have the passdown command in this shell, first run: . $(BIN)/activate"
 
 test: .venv/has-tools
-	PASSDOWN_POSTGRES_BIN="$$(sh .ci/postgres)" $(BIN)/pytest --numprocesses auto
+	$(WITH_POSTGRES) $(BIN)/pytest --numprocesses auto
 
 lint: .venv/has-tools
 	$(BIN)/ruff check .
@@ -20,11 +22,25 @@ lint: .venv/has-tools
 
 bench: .venv/has-tools
 	$(if $(DATA),,$(error Say where the public data sets are: make bench DATA=folder; see docs/benchmarks.md))
-	$(BIN)/python -m benchmarks.quality "$(DATA)"
-	$(BIN)/python -m benchmarks.speed "$(DATA)"
-	PASSDOWN_POSTGRES_BIN="$$(sh .ci/postgres)" $(BIN)/python -m benchmarks.durability
-	PASSDOWN_POSTGRES_BIN="$$(sh .ci/postgres)" $(BIN)/python -m benchmarks.commits
-	PASSDOWN_POSTGRES_BIN="$$(sh .ci/postgres)" $(BIN)/python -m benchmarks.tenants
+	$(INSTALL) --editable '.[bench]'
+	$(BENCH)quality "$(DATA)"
+	$(BENCH)speed "$(DATA)"
+	$(BENCH)peers "$(DATA)"
+	$(BENCH)scale "$(DATA)" --plot docs/latency.png
+	$(BENCH)compaction "$(DATA)"
+	$(BENCH)vectors
+	$(BENCH)metabolism "$(DATA)" retention recurrence cost --sizes 10000 1000000
+	$(BENCH)supersession --seed 1
+	$(BENCH)control loads
+	$(BENCH)control orders "$(DATA)"
+	$(BENCH)control context
+	$(BENCH)routing "$(DATA)"
+	$(BENCH)tasks
+	$(BENCH)verifier
+	$(WITH_POSTGRES) $(BENCH)crashes
+	$(WITH_POSTGRES) $(BENCH)durability
+	$(WITH_POSTGRES) $(BENCH)commits
+	$(WITH_POSTGRES) $(BENCH)tenants
 
 wheel: .venv/has-tools
 	$(BIN)/python -m build --wheel

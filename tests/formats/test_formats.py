@@ -66,3 +66,29 @@ def test_everything_that_was_stored_is_there_and_can_be_added_to(kept, reopen, t
     assert mem.imports.undo(mem.imports.history()[0].id)
     assert session.ask("我的电话").citations
     assert mem.ledger.verify(head).ok
+
+
+@pytest.mark.parametrize("kept", KEPT[1:], ids=lambda kept: kept.name)
+def test_what_was_learned_is_there_and_a_waiting_run_can_be_finished(kept, reopen):
+    mem = reopen(kept)
+    mem.maintain()
+    own = {memory.text: memory for memory in mem.memories(user="ENG003")}
+
+    assert [link.other.ref for link in mem.links.of(own["chiller hums"], "resolved_by", user="ENG003")] == ["N-1"]
+    assert mem.links.route(own["The pad on CMP-01 was replaced."], user="ENG003").action == "NOOP"
+    assert (mem.life.of(own["bled the line"]).uses, mem.life.policy().threshold) == (1, 0.2)
+    assert mem.controller.status().target == 900
+    assert [skill.name for skill in mem.skills.select("any gaskets left", k=1)] == ["check_stock"]
+    assert [miss.text for miss in mem.skills.misses()] == ["sing a song"]
+    assert mem.procedures.definition("stock").description == "Count a part"
+    mem.approvals.approve(*mem.approvals.pending(), by="ENG004")
+    assert mem.facts.get("CMP-01", "pressure").value == "4 psi"
+
+
+def test_an_older_store_learns_and_acts_once_it_is_migrated(reopen):
+    mem = reopen(KEPT[0])
+    mem.maintain()
+
+    assert mem.feedback("WO-12", useful=True).state == "active"
+    assert mem.session("ENG001").ask("报修 设备CVD-07 问题：颗粒超标").source == "procedure"
+    assert mem.ledger.verify().ok

@@ -8,6 +8,7 @@ It works in FOLDER, which must be new. An import records its files' paths, so th
 import contextlib
 import lzma
 import sys
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
@@ -18,10 +19,11 @@ from passdown.storage.tables import FORMAT
 ORDERS = (
     "Order,Date,Asset,Description,Cost\nWO-11,2025-02-03,CVD-07,MFC drift,310.5\nWO-12,2025-02-04,CVD-07,颗粒超标,90\n"
 )
+STEP = {"skill": "check_stock", "arguments": {"part": "{part}"}}
 
 
 def fill(mem):
-    """Synthetic records, with every kind of event."""
+    """Synthetic records, with the events that a store commonly holds."""
     mem.facts.set("ETCH-03", "pressure", "480 mTorr", valid_from="2025-01-01", source="ECN-1", author="ENG002")
     mem.facts.set("ETCH-03", "pressure", {"value": 500, "unit": "mTorr"}, valid_from="2025-05-01")
     mem.facts.set("ETCH-03", "chambers", 4, valid_from="2025-01-01")
@@ -43,6 +45,25 @@ def fill(mem):
     for user in ("ENG001", "ENG002"):
         mem.session(user).ask("ETCH-03 上次报警怎么处理的？")
     mem.erase(user="ENG002")
+    learn_and_act(mem)
+
+
+def learn_and_act(mem):
+    own = {"user": "ENG003", "at": "2025-01-01"}
+    fault, fix = (mem.remember(text, ref=f"N-{n}", **own) for n, text in enumerate(["chiller hums", "bled the line"]))
+    for text in ("CMP-01: replaced the pad", "The pad on CMP-01 was replaced."):
+        mem.remember(text, **own)
+    mem.links.add(fault, "resolved_by", fix, user="ENG003")
+    mem.maintain()
+    mem.feedback(fix, useful=True)
+    mem.life.set_policy(replace(mem.life.policy(), threshold=0.2), reason="a small site")
+    mem.controller.direct(target=900)
+    mem.skills.add(passdown.Skill("check_stock", "Look up the stock of a spare part", arguments={"part": str}))
+    mem.skills.feedback("any gaskets left", "check_stock", ok=True, user="ENG003")
+    mem.skills.route("sing a song", user="ENG003")
+    mem.procedures.add("stock", {"description": "Count a part", "slots": {"part": {}}, "steps": [STEP]})
+    mem.facts.set("CMP-01", "pressure", "3 psi", valid_from="2025-01-01")
+    mem.session("ENG003").ask("set the pressure of CMP-01 to 4 psi")
 
 
 def main():
