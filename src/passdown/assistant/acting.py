@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from passdown.assistant import phrasing
 from passdown.assistant.acts import stance
 from passdown.assistant.acts.message import Message
 from passdown.assistant.acts.screening import Screening
@@ -41,19 +42,22 @@ class Acting:
             self._aside, pending = answer, turn.agenda.pending()
             self.pending = None if pending == screening.pending else pending
             return None
+        kept = turn.reply.kept()
         with self._parts.database.write():
             # It cannot be done over, as a lookup would be, so an answer that may quote what was erased is not kept.
             erased = self._parts.log.last_erasure() != self._erasure
             conversation.record(
                 self._text,
-                Answer("…", answer.source) if erased else turn.reply.kept(),
+                Answer("…", answer.source) if erased else kept,
                 entities=turn.agenda.names,
                 note=turn.note(),
                 pending=turn.agenda.pending(),
                 statement=turn.reports,
                 dictated=turn.agenda.wrote,
             )
-        return answer
+        # The rest is from the record of an approval, which no citation holds.
+        checked = phrasing.with_problems(self._parts, kept, self._text, conversation.user)
+        return replace(answer, problems=checked.problems)
 
     def reminded(self, answer: Answer) -> Answer:
         """Another answer to the message, with news of the user's runs. A request that nothing served is a miss."""

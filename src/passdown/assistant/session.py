@@ -37,7 +37,7 @@ class Session:
         checks.text(text, "question", checks.MAX_QUERY)
         acting = Acting(self._parts, self._conversation, text)
         if acted := acting.answer():
-            return phrasing.with_problems(self._parts, acted, text, self.user)
+            return acted
         while (answer := self._round(text, acting)) is None:
             pass
         return acting.reminded(answer)

@@ -43,6 +43,7 @@ def runs_after(mem, text):
         ("is CMP-02 free to lend to PE", "assess_loan", ["CMP-02", "PE"]),
         ("raise a ticket for ETCH-002: wafer did not unload", "raise_order", ["ETCH-002", "wafer did not unload"]),
         ("报修 ETCH-002 问题：额定功率达不到", "raise_order", ["ETCH-002", "额定功率达不到"]),
+        ("ETCH-002 真空泵异响 麻烦提单", "raise_order", ["ETCH-002", "真空泵异响"]),
         ("查一下 ETCH-003 的参数", "query_tool", ["ETCH-003"]),
         ("show the tool parameters", "query_tool", ["ETCH-001"]),
         ("change my fab to Fab B", "update_fab", ["Fab B"]),

@@ -109,6 +109,7 @@ def test_small_talk_and_second_thoughts_are_not_taken_for_the_problem(mem, say):
         ),
         ("报修 ETCH-002", ["please book a room for 13800000000", "问题：待确认", "it's fine now, no leak"]),
         ("close WO-1001", ["明天换", "didn't fix it", "CMP-02 is leaking", "我问下维修的人"]),
+        ("close WO-1001", ["应该是换了 pad 吧", "等备件到了再换", "vendor is supposed to replace it"]),
         ("hello", ["报修 ETCH-002 问题：还不清楚", "close WO-1001, still leaking", "close WO-1001, new pad. hmm wait"]),
     ],
 )
@@ -188,8 +189,10 @@ def test_each_person_hears_of_an_approval_in_their_own_language(mem, say, clock)
     say("把 ETCH-001 的压力改成 520")
     name = mem.approvals.pending()[0].id
     assert "须由其他人审批" in say(f"批准 {name}").text
-    assert "pressure is now 520" in say(f"approve {name}", user="ENG002").text
-    assert "已由 ENG002 批准" in say(f"驳回 {name}", user="ENG003").text
+    approved = say(f"approve {name}", user="E2")
+    assert ("pressure is now 520" in approved.text, approved.problems) == (True, ())
+    assert say("查询设备 ETCH-001").problems == ()
+    assert "已由 E2 批准" in say(f"驳回 {name}", user="ENG003").text
     assert "没有 APR-999" in say("批准 APR-999").text
     say("把参数调回去")
     name = mem.approvals.pending()[0].id

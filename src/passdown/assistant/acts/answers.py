@@ -96,7 +96,8 @@ def corrected(message: Message, wording: list[Span], procedure: Procedure, run: 
         return None
     return Given(
         values.found | {slot: rest},
-        is_free(procedure.slots[slot]) and (slot in run.slots or is_suspect(message, procedure.slots[slot], rest)),
+        is_free(procedure.slots[slot])
+        and (slot in run.slots or is_suspect(message, procedure.slots[slot], message.plain)),
     )
 
 

@@ -50,11 +50,11 @@ _STALLS = (
 _HEDGES = (
     r"\b(?:still|yet|waiting|actually|maybe|perhaps|probably|not (?:\w+ )?(?:sure|certain|fixed|done|finished)|unsure"
     r"|(?:i|we) (?:think|guess|forgot)|(?:don'?t|do not|can'?t) (?:know|remember|say|tell)|dunno|idk|no (?:idea|clue)"
-    r"|tomorrow|going to|gonna|will(?! not)"
-    r"|(?:did|have|has|could)(?:n'?t| not)(?: been)? (?:fix|replac|repair|chang|do|find|found|look|check)\w*"
+    r"|tomorrow|supposed to|needs? to|should have|going to|gonna|will(?! not)"
+    r"|(?:did|have|has|could)(?:n'?t| not)(?: been)? (?:fix|replac|repair|chang|do|find|found|look|check|say|tell)\w*"
     r"|unknown|pending|tb[acd]|hard to (?:say|tell|describe))\b"
     "|还[没在不]|仍|可能|也许|好像|大概|不太?(?:知道|清楚|确定|好说|记得)|说不[清好准上]|记不[清得]|忘了|未知|待[定查补确]"
-    "|没[修换处弄]|明天|准备|打算"
+    "|没[修换处弄]|明天|准备|打算|应该是|[再要待][换修]"
 )
 _IS = r"[\s,]*(?:而?是|(?:but|it'?s|it is|it was|that'?s)\b)"
 
