@@ -75,7 +75,7 @@ def commands(group, prefix="passdown"):
 
 def test_every_command_and_option_is_documented():
     manual = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
-    missing = []
+    manual, missing = re.sub(r"passdown --db \S+", "passdown", manual), []
     for name, command in commands(typer.main.get_command(app)):
         options = [each.opts for each in command.params if each.opts[0].startswith("-") and not each.hidden]
         missing += [name] * (name not in manual)

@@ -73,6 +73,16 @@ def remembered(scope: Scope, desk: Desk, reply: Reply) -> bool:
     return bool(close)
 
 
+def by_meaning(question: Question, desk: Desk, reply: Reply) -> None:
+    """When no record has the words: with vectors, those that say the same otherwise, labelled as no more than that."""
+    given = desk.filters(question.period, about=[name.name for name in question.names[:1]])
+    cited = {each.id for each in reply.answer().citations}
+    if alike := [each for each in desk.parts.recall.alike(question.topic, given, _REMEMBERED) if each.id not in cited]:
+        reply.found = False
+        reply.say("alike")
+        wording.bullets([(memory,) for memory in alike], reply, _REMEMBERED)
+
+
 def _without_periods(question: Question, desk: Desk) -> str:
     text = question.text[:2000]
     for period in reversed(periods.find(text, desk.now)):

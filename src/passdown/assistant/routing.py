@@ -9,6 +9,7 @@ from passdown.assistant import (
     commands,
     following,
     history,
+    knowledge,
     names,
     personal,
     readings,
@@ -75,8 +76,11 @@ class Router:
             return None
         if not self._fact(topic):
             lookup = Lookup(self.question, self._note, desk, reply, assumed=self._assumed)
+            cited = reply.answer().citations
             lookup.answer()
             self.question = lookup.question
+            if topic and (not reply.found or reply.answer().citations == cited):
+                knowledge.by_meaning(self.question, desk, reply)
         return None
 
     def _add_focus(self, has_topic: bool) -> None:

@@ -59,7 +59,7 @@ class Session:
         else:
             entities, kept = look_up(asked, note, conversation, desk, reply)
         answer = drawn_on = phrasing.checked(parts, reply.answer(), text, self.user, reply.language)
-        if answer.citations and question.intent not in _AS_THEY_ARE and parts.chat.on("answers"):
+        if answer.citations and reply.found and question.intent not in _AS_THEY_ARE and parts.chat.on("answers"):
             attempt = phrasing.Phrasing(parts, conversation, text, answer)
             answer = attempt.answer(reply.language)
             drawn_on = replace(answer, citations=(*answer.citations, *attempt.seen))
