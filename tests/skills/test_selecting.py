@@ -28,6 +28,12 @@ def test_descriptions_alone_choose_or_decline(quick, text, expected):
     assert names(quick(), text) == expected
 
 
+def test_a_verb_that_only_frames_a_request_is_no_reason_to_choose(quick):
+    mem = quick([*SKILLS, Skill("stock", "查询备件库存信息"), Skill("lots", "Find information on a lot")])
+    assert names(mem, "查询我的工资信息") == names(mem, "find information on my salary") == []
+    assert names(mem, "查询一下库存") == ["stock"]
+
+
 def test_k_bounds_what_is_shown(quick):
     mem = quick()
     assert [len(names(mem, "email the weather forecast", k=k)) for k in (0, 1, 5)] == [0, 1, 2]
@@ -85,6 +91,16 @@ def test_embeddings_find_other_words_even_if_all_their_cosines_are_high(quick, o
     mem = quick(embedder=Embedder(offset=offset))
     assert names(mem, "any rain?") == names(mem, "今天天气") == ["get_weather"]
     assert names(mem, "how tall is a giraffe") == []
+
+
+def test_a_keyword_counts_even_if_the_vector_of_its_description_has_lost_it(quick):
+    words = Embedder(size=2048)
+
+    def first_word_only(texts):
+        return words([text.split()[0] for text in texts])
+
+    skills = [Skill("a", "Report traffic"), Skill("b", "Report weather")]
+    assert names(quick(skills, embedder=first_word_only), "rain report") == ["b", "a"]
 
 
 def test_without_its_embedder_it_chooses_by_words_and_says_so(quick):

@@ -9,10 +9,10 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from passdown.skills import weights
+from passdown.skills import framing, weights
 from passdown.text import analyzer
 from passdown.text.folding import fold, narrow
-from passdown.text.stopwords import CHINESE, PARTICLES
+from passdown.text.stopwords import PARTICLES
 from passdown.text.vocabulary import Vocabulary
 
 Floats = NDArray[np.float32]
@@ -21,18 +21,6 @@ Ints = NDArray[np.int64]
 # A feature is a 29-bit hash under its kind. Words and pairs of substance can anchor a match; the others cannot.
 _SHIFT = 29
 _WORD, _PAIR, _LETTERS, _ANCHOR = 0, 1, 2, 4
-_FRAMING = frozenset(
-    map(
-        analyzer.stem,
-        """able also anything assist assistance app based best certain comprehensive currently detail find get give good
-        great hello help hey hi include info information just kindly know let like look make need new particular plugin
-        possible provide really regarding related relevant request show something specific tell thank thing tool try use
-        user various want way""".split(),  # noqa: SIM905
-    )
-)
-_FRAMING_ZH = re.compile(
-    "|".join(sorted([*CHINESE, "帮我", "帮忙", "麻烦", "谢谢", "我要", "我想"], key=len, reverse=True))
-)
 _DIGITS = re.compile(r"\d+")
 _LONGEST_WORD = 30
 
@@ -153,10 +141,11 @@ def _tokens(text: str, vocabulary: Vocabulary) -> Iterator[_Token]:
 
 def _words(text: str, vocabulary: Vocabulary) -> Iterator[_Token]:
     folded = fold(text)
-    framing = {at for match in _FRAMING_ZH.finditer(folded) for at in range(*match.span())}
+    framed = framing.chinese(folded)
     for unit in analyzer.units(folded):
         term, weight = unit.term, 1.0
-        if unit.kind == "stop" or term in _FRAMING or term in PARTICLES or unit.start in framing or term[0].isdigit():
+        frames = term in framing.ENGLISH or unit.start in framed
+        if frames or unit.kind == "stop" or term in PARTICLES or term[0].isdigit():
             weight = weights.GRAMMAR
         elif unit.kind == "cjk":
             weight = weights.CHARACTER

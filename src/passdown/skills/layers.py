@@ -14,7 +14,7 @@ from passdown.checks import to_json
 from passdown.skills import features, machines, weights
 from passdown.skills.embedding import Embedder
 from passdown.skills.features import Floats, Rarity, Sparse, Views
-from passdown.skills.lessons import UNRELATED, Lessons
+from passdown.skills.lessons import PLAIN, UNRELATED, Lessons, embedded
 from passdown.text.vocabulary import Vocabulary
 
 SIGNALS = ("machine", "profile", "anchored", "unfamiliar", "vector machine", "vector profile")
@@ -143,11 +143,16 @@ def _profiles(topical: Sparse, labels: machines.Labels, count: int) -> Sparse:
 
 
 def _meaning(taught: Sequence[Lessons], labels: machines.Labels, count: int, embedder: Embedder) -> Meaning:
-    found = embedder.embed([*UNRELATED, *(text for each in taught for text in each.texts)])
-    unrelated, found = found[: len(UNRELATED)], found[len(UNRELATED) :]
-    titles = np.cumsum([0, *(len(each.texts) for each in taught[:-1])])
-    found[titles + 1] = _unit(found[titles + 1] + weights.NAME * found[titles])
-    vectors = np.delete(found, titles, axis=0)
+    texts = list(dict.fromkeys(embedded(taught)))
+    found = dict(zip(texts, embedder.embed(texts), strict=True))
+    unrelated, plain = np.array([found[text] for text in UNRELATED]), np.mean([found[word] for word in PLAIN], axis=0)
+    rows = []
+    for each in taught:
+        described = _unit(found[each.description] + weights.NAME * found[each.title])
+        if each.keywords:
+            described += weights.KEYWORDS * _unit(np.mean([found[word] for word in each.keywords], axis=0) - plain)
+        rows += [_unit(described), *(found[text] for text in (*each.examples, *each.misuses))]
+    vectors = np.array(rows)
     profiles = np.zeros((len(taught), vectors.shape[1]), np.float32)
     np.add.at(profiles, labels.skill, vectors * labels.weight[:, None])
     baseline = (unrelated @ unrelated.T)[np.triu_indices(len(unrelated), 1)].mean(keepdims=True)
@@ -159,4 +164,4 @@ def _above(baseline: Floats, cosines: Floats) -> Floats:
 
 
 def _unit(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)  # type: ignore[no-any-return]
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)  # type: ignore[no-any-return]

@@ -9,7 +9,7 @@ from passdown.errors import Unavailable
 from passdown.glossary import Language
 from passdown.parts import Parts
 from passdown.skills import shelf, weights
-from passdown.skills.lessons import SMALL, UNRELATED, Feedback, Lessons
+from passdown.skills.lessons import SMALL, UNRELATED, Feedback, Lessons, embedded
 from passdown.skills.routes import Intent
 from passdown.stateful import Outcome
 from passdown.text import analyzer
@@ -194,7 +194,7 @@ class Learning:
                 kept, added = 0, [layer.saved() for layer in classifier.layers]
             shelf.save_layers(transaction, label, kept, added)
             if embedder:
-                wanted = {*UNRELATED, *(text for each in classifier.skills for text in each.texts)}
+                wanted = set(embedded(classifier.skills))
                 made = {text: embedder.unsaved.pop(text) for text in wanted & embedder.unsaved.keys()}
                 shelf.save_vectors(transaction, embedder.name, made, wanted)
         learned.label, learned.stored = label, classifier.layers

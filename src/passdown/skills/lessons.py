@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -10,7 +10,7 @@ from hashlib import sha256
 from sqlalchemy import bindparam, select
 
 from passdown.checks import to_json
-from passdown.skills import weights
+from passdown.skills import framing, weights
 from passdown.skills.outcomes import wording
 from passdown.skills.routes import Intent
 from passdown.storage.database import Transaction, mine
@@ -20,6 +20,7 @@ MOST_FEEDBACK = 300
 """The latest different requests that a skill learns from. Its rates count all of them."""
 SMALL = 300
 """Up to this many lessons are quicker to learn afresh than to store and patch."""
+_MOST_KEYWORDS = 32
 
 UNRELATED = (
     "The soup needs more salt",
@@ -30,6 +31,8 @@ UNRELATED = (
     "这本小说很好看",
 )
 """Some embedders give any two texts a cosine of 0.7. These measure where theirs starts."""
+PLAIN = ("thing", "make", "part", "way", "take", "kind", "use", "give", "item", "general", "set", "matter")
+"""These measure what the vectors of all lone words share."""
 
 _SINCE = select(outcomes).where(mine(outcomes), outcomes.c.seq > bindparam("after")).order_by(outcomes.c.seq)
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[_.-]")
@@ -54,8 +57,12 @@ class Lessons:
 
     @property
     def texts(self) -> tuple[str, ...]:
-        """What is embedded."""
+        """What is embedded, besides the keywords."""
         return self.title, self.description, *self.examples, *self.misuses
+
+    @cached_property
+    def keywords(self) -> list[str]:
+        return framing.keywords(f"{self.title}: {self.description}")[:_MOST_KEYWORDS]
 
     @cached_property
     def digest(self) -> str:
@@ -65,6 +72,11 @@ class Lessons:
     def known(self) -> dict[str, bool]:
         """The wordings that it is known to serve, or not to."""
         return dict.fromkeys(map(wording, self.examples), True) | dict.fromkeys(map(wording, self.misuses), False)
+
+
+def embedded(skills: Iterable[Lessons]) -> list[str]:
+    """Every text whose vector is needed to learn these."""
+    return [*UNRELATED, *PLAIN, *(text for each in skills for text in (*each.texts, *each.keywords))]
 
 
 def rate(verdicts: Mapping[str, int]) -> float:

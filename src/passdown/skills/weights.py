@@ -1,6 +1,6 @@
 """The tuned numbers of choosing a skill. `benchmarks/routing.py` measures them; no data set has numbers of its own."""
 
-VERSION = 2
+VERSION = 3
 """Raised whenever a stored classifier would come out differently, so that it is trained again."""
 
 # Features. A text has two views: a flat one for the kernel machine, in which "how do I" tells as much as a noun does,
@@ -22,6 +22,8 @@ DESCRIPTION = 4.0
 MISUSE = -0.5
 NAME = 0.5
 """The vector of a skill's name, beside its description's."""
+KEYWORDS = 0.3
+"""The vector of its keywords, each embedded alone, beside those two. A sentence's vector loses most of a list."""
 SATURATION = 0.5
 """The power of a feature's weight in a profile, so that what is said often does not drown the rest."""
 RIVALS = 400
