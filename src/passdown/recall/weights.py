@@ -67,11 +67,11 @@ SIGNALS: dict[str, tuple[str, float]] = {
     "meaning_before": ("vector", 0.5),
     "meaning_passage": ("vector", 1.0),
     "reranker": ("vector", 0.15),
-    "reranker_passage": ("vector", 0.08),
+    "reranker_passage": ("vector", 0.04),
     "speaker": ("entity", 0.95),
-    "period": ("time", 0.45),
-    "near_period": ("time", 0.8),
-    "answers_when": ("time", 0.7),
+    "period": ("time", 0.65),
+    "near_period": ("time", 1.1),
+    "answers_when": ("time", 1.0),
 }
 """Each signal of `signals.py`: the part of `why` that it counts towards, and its weight."""
 
