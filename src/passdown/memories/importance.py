@@ -113,7 +113,7 @@ class Scorer:
         own = [each for each in statements if not (rules.listener and rules.listener.search(each))]
         stated = " ".join(own)
         told = terms if len(own) == len(sentences) else frozenset(analyzer.terms(stated))
-        told, polite = _words(told - rules.pleasantries), len(_words(terms & rules.pleasantries))
+        told, polite = _words(told - rules.pleasantries), _words(terms & rules.pleasantries)
         asks, denies = len(statements) < len(sentences), _DENIAL.search(text) is not None
 
         lists = {name for _, name in rules.words.found(terms)}
@@ -129,7 +129,7 @@ class Scorer:
             ("about something named", weight["entity"] * bool(memory.about)),
             ("knowledge", weight["knowledge"] * (memory.kind in ("knowledge", "insight"))),
             ("a question", weight["question"] * asks),
-            ("small talk", weight["small_talk"] * math.log1p(polite)),
+            ("small talk", weight["small_talk"] * math.log1p(len(polite))),
         ]
         parts = (*((rule.why, rule.add) for rule in (*ruled, *signs)), *(each for each in general if each[1]))
         named = [
@@ -139,7 +139,7 @@ class Scorer:
             *(rule.category for rule in signs),
         ]
         plain = memory.kind == "episode" and not (ruled or memory.about or lists)
-        idle = plain and bool(polite or asks or len(told) < 2)
+        idle = plain and bool(polite - rules.innocent or asks or len(told) < 2)
         return Features(
             _words(terms), told, asks, denies, parts, next(filter(None, named), None), idle, memory.evidence
         )

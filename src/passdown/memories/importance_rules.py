@@ -60,12 +60,13 @@ class Rules:
             raise InvalidInput(f"pack {pack.name}: {error}") from None
 
     def _read(self, importance: Mapping[str, Any], fading: Mapping[str, Any]) -> None:
-        _only(importance, (*_NUMBERS, "listener", "pleasantries", "signs", "rules"), "importance")
+        _only(importance, (*_NUMBERS, "listener", "pleasantries", "innocent", "signs", "rules"), "importance")
         _only(fading, ("chat_rate", "threshold", "half_lives", "categories", "weights"), "fading")
         self.weight = {name: number(importance[name], f"importance.{name}", -1, 1) for name in _NUMBERS}
         self.listener = _pattern(importance["listener"], "importance.listener")
-        self.pleasantries = frozenset(
-            term for word in _strings(importance["pleasantries"], "importance.pleasantries") for term in form_of(word)
+        self.pleasantries, self.innocent = (
+            frozenset(term for word in _strings(importance[name], f"importance.{name}") for term in form_of(word))
+            for name in ("pleasantries", "innocent")
         )
         self.categories = tuple(_table(fading["categories"], "fading.categories"))
         for name, words in fading["categories"].items():

@@ -139,11 +139,11 @@ def test_a_cycle_reads_no_more_in_a_store_with_a_longer_history(mem, rows_read):
         ("text = { en = { day = 5 } }", "text.en.day must be a string"),
     ],
 )
-def test_a_malformed_pack_is_refused_by_name(tmp_path, table, message):
+def test_a_malformed_pack_is_reported_by_name(tmp_path, table, message):
     (tmp_path / "pack.toml").write_text(f"extends = 'general'\n[consolidation]\n{table}\n")
-    with passdown.open(":memory:", pack=tmp_path) as mem, pytest.raises(passdown.InvalidInput, match=message):
+    with passdown.open(":memory:", pack=tmp_path) as mem:
         mem.remember("pump leak")
-        mem.maintain()
+        assert message in mem.maintain().skipped["consolidation"]
 
 
 def test_a_pack_without_the_table_and_texts_of_any_shape_are_consolidated(tmp_path):

@@ -6,6 +6,7 @@ SAME = [
     ("{t} RF alarm, retuned the matcher", "RF alarm on {t}; the matcher was retuned."),
     ("{t} LH bucket hose leaking", "{t}: left bucket hose leak"),
     ("{t} did not replace the valve", "The valve on {t} wasn't replaced"),
+    ("{t} the arm hit the door", "The door of {t} was hit by the arm"),
     ("{t} pressure low at 25 mTorr", "{t} pressure LOW at 25mTorr"),
     ("{t} 压力报警，更换阀门后恢复", "{t} 出现气压告警，已更换阀门，恢复正常"),
 ]
@@ -41,6 +42,15 @@ APART = [
     ("{t} A腔泄漏", "{t} 腔泄漏"),
     ("{t} 破片二十三片", "{t} 破片三十二片"),
     ("{t} 压力报警", "{t} 压力又报警了"),
+    ("{t} replaced the valve, did not replace the pump", "{t} replaced the pump, did not replace the valve"),
+    ("{t} 更换了阀门，未更换泵", "{t} 更换了泵，未更换阀门"),
+    ("{t} passed the leak check, CVD-01 failed it", "{t} failed the leak check, CVD-01 passed it"),
+    ("{t} 正常，CVD-01 故障", "{t} 故障，CVD-01 正常"),
+    ("{t} pressure 25, temperature 30", "{t} temperature 25, pressure 30"),
+    ("{t} the arm hit the door", "{t} the door hit the arm"),
+    ("{t} 机械手撞了腔门", "{t} 腔门撞了机械手"),
+    ("{t} pressure raised by 5 mTorr", "{t} pressure raised to 5 mTorr"),
+    ("wafers moved to {t}", "wafers moved from {t}"),
 ]
 
 

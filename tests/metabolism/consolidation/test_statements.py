@@ -17,6 +17,9 @@ CERTAIN = [
     ("{t} firmware version is 2.1.0", "{t} firmware upgraded to 2.2.0"),
     ("{t} PM interval is 30 days", "{t} PM interval was extended to 6 weeks"),
     ("{t} alarm threshold 5%", "{t} alarm threshold 5% -> 8%"),
+    ("{t} pressure setpoint is 25 mTorr", "{t} pressure setpoint is now 28 mTorr (was 25)"),
+    ("{t} 的负责人是 ENG001", "{t} 的负责人换成 ENG002 了"),
+    ("{t} 保养周期是 30 天", "{t} 保养周期由 30 天缩短到 21 天"),
 ]
 DOUBTFUL = [
     ("{t} pressure is 25 mTorr", "{t} pressure is 28 mTorr"),
@@ -32,6 +35,7 @@ UNRELATED = [
         "{t} pressure alarm, pressure is 580 mTorr",
         "{t} pressure reading is 580 mTorr",
         "{t} pressure was 580 mTorr",
+        "{t} pressure setpoint was 22 mTorr",
         "{t} pressure setpoint is 5 mTorr higher",
         "{t} pressure rose to 580 mTorr",
         "{t} 压力报警，腔体压力 580 mTorr",
@@ -50,10 +54,13 @@ UNRELATED = [
         "{t}0 pressure changed to 28 mTorr",
     )
 ] + [("{t} owner is ENG001", new) for new in ("{t} owner is on leave", "{t} owner is unhappy", "{t} 的负责人是新来的")]
+UNRELATED += [("{t} 的负责人是 ENG001", "{t} 的负责人也是 ENG002"), ("{t} 温度上限为 420", "{t} 温度到上限 3 次")]
 UNRELATED += [
     tuple(said.replace("N", value) for value in ("25", "28"))
     for said in (
         "{t} 压力没有改为 N mTorr",
+        "{t} 压力升至 N mTorr",
+        "{t} particle count increased to N",
         "{t} pressure will be set to N mTorr",
         "Proposal: set {t} pressure to N mTorr",
     )

@@ -35,6 +35,7 @@ def test_an_insight_counts_jobs_and_their_fixes_and_cites_them(mem):
     mem.remember("ETCH-03 RF alarm, retuned the matcher", at="2024-03-01", ref="long before")
     fuller = mem.remember("ETCH-03 RF alarm at startup, retuned the matcher", at="2025-03-02T12:00")
     mem.remember("ETCH-03 no RF alarm found", at="2025-03-02")
+    mem.remember("If ETCH-03 has an RF alarm, retune the matcher", at="2025-03-02")
     mem.remember("ETCH-30 RF alarm", at="2025-03-02")
     mem.remember("ETCH-03 RF alarm, replaced the generator", at="2025-03-02", origin="model")
     mem.remember("As I recall, ETCH-03 had an RF alarm and we retuned the matcher")
@@ -45,6 +46,14 @@ def test_an_insight_counts_jobs_and_their_fixes_and_cites_them(mem):
     (found,) = mem.memories(kind="insight")
     assert (set(found.derived_from), found.evidence) == ({each.id for each in [*sources, fuller]}, False)
     assert [link.other.id for link in mem.links.of("WO-0", "source_of")] == [found.id]
+
+
+def test_a_day_of_chatter_leaves_no_summary_and_nothing_active(quick, clock):
+    praise, meals = ("nice", "great", "good", "awesome"), ("weather", "lunch", "coffee", "chat")
+    quick.remember_many({"text": f"{word} {thing}"} for word in praise for thing in meals)
+    clock.advance(hours=1)
+    quick.maintain()
+    assert {(each.kind, each.state) for each in quick.memories()} == {("episode", "dormant")}
 
 
 def test_an_insight_in_chinese_counts_the_english_records_and_not_the_all_clear(quick):

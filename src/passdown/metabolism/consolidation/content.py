@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from passdown.memories.drafts import digest
@@ -22,8 +22,12 @@ _LEAST_RETOLD = 0.5
 """The share of a memory's words that a retelling must hold."""
 _MOST_ADDED = 3
 """A reply that holds all of a memory may be this many times as long."""
+_FLANK = 12
+"""How many words on either side of a pivot are compared."""
 
 _LETTER_A = re.compile(r"(?<=[A-Za-z] )(?:A\b|a(?=\W*$))|(?<=[^ -~]) ?[Aa](?![A-Za-z])|(?<![\w-])A(?= ?[^ -~])")
+_ID = "\ue000"
+"""Keeps an ID's place in a text that has several."""
 _SYMBOL = r"[<>≤≥±%]|\+(?=\d)|[零一二两三四五六七八九十百千万]{2,}"
 
 
@@ -43,6 +47,8 @@ class Content(NamedTuple):
     denied: frozenset[str]
     """The word after each denial."""
     moods: frozenset[str]
+    directions: frozenset[tuple[str, str]] = frozenset()
+    """Each word such as "to" or "from", with what follows it."""
 
     @property
     def marks(self) -> list[list[str]]:
@@ -62,13 +68,16 @@ class Contents:
     def __init__(self, phrasing: Phrasing, vocabulary: Vocabulary, sides: Iterable[str]) -> None:
         self._vocabulary = vocabulary
         self._sides = {concept.name for side in sides for concept in vocabulary.concepts(side)}
-        lists = {"talk": "talk", "retelling": "talk", "pivots": "pivot", "denials": "denial", "moods": "mood"}
+        self._directions = frozenset(phrasing.words("directions"))
+        lists = {"talk": "talk", "retelling": "talk", "denials": "denial", "moods": "mood"}
+        lists |= {"pivots": "pivot", "directions": "pivot"}
         self._listed = {word: Token(word, role, word) for name, role in lists.items() for word in phrasing.words(name)}
         # "A caused B" is not "A caused by B", though only a stop word tells them apart.
         for name in ("cause_follows", "cause_precedes"):
             self._listed |= {word: Token(name, "pivot", word) for word in phrasing.words(name)}
         self._listed |= {word: Token(name, "word", word) for word, name in phrasing.groups().items()}
-        self._special = re.compile(rf"{any_of(self._listed)}|(?P<denial>[a-z]+n['’]t)|(?P<number>{_SYMBOL})")
+        others = rf"(?P<denial>[a-z]+n['’]t)|(?P<number>{_SYMBOL})|(?P<pivot>{_ID})"
+        self._special = re.compile(f"{any_of(self._listed)}|{others}")
         self._requests = frozenset(phrasing.words("requests"))
         self.tokens = lru_cache(maxsize=20_000)(self._tokens)
 
@@ -77,9 +86,11 @@ class Contents:
             return Content((), frozenset([digest(key(text))]), (), (), (), frozenset(), frozenset())
         text = narrow(text)
         mentions = self._vocabulary.mentions(text)
+        gap = f" {_ID} " if len(mentions) > 1 else " "
         for mention in reversed(mentions):
-            text = f"{text[: mention.start]} {text[mention.end :].removeprefix(chr(39) + 's')}"
-        said = tuple(filter(None, (self.tokens(each.text) for each in clauses.split(_LETTER_A.sub(" α", text)))))
+            text = text[: mention.start] + gap + text[mention.end :].removeprefix("'s")
+        read = (self.tokens(each.text) for each in clauses.split(_LETTER_A.sub(" α", text)))
+        said = tuple(clause for clause in read if any(token.name != _ID for token in clause))
         named: dict[str, list[str]] = defaultdict(list)
         for clause in said:
             for token in clause:
@@ -96,6 +107,12 @@ class Contents:
             tuple(named["side"]),
             frozenset(name for clause in said for name in _denied(clause)) if named["denial"] else frozenset(),
             frozenset(moods),
+            frozenset(
+                (token.name, following.name if following else "")
+                for clause in said
+                for token, following in zip_longest(clause, clause[1:])
+                if token.name in self._directions
+            ),
         )
 
     def _tokens(self, clause: str) -> tuple[Token, ...]:
@@ -166,25 +183,45 @@ def _is_rearranged(one: Content, other: Content) -> bool:
     """Whether the same words go together differently: "cleaned the pump, replaced the valve" and its reverse."""
     if one.clauses == other.clauses:
         return False
-    mine, theirs = ([_names(clause) - {OUTCOME} for clause in each.clauses] for each in (one, other))
+    if {end for _, end in one.directions - other.directions} & {end for _, end in other.directions - one.directions}:
+        return True
+    mine, theirs = ([_names(clause) for clause in each.clauses] for each in (one, other))
     shared = frozenset().union(*mine) & frozenset().union(*theirs)
     mine, theirs = [each & shared for each in mine], [each & shared for each in theirs]
     if any(a & b and a - b and b - a for a in mine if a not in theirs for b in theirs if b not in mine):
         return True
-    flanks = list(_flanks(other))
+    # With no "by" or "of" to account for it, a swap around any word changes who does what: "the arm hit the door".
+    alike = _pivots(one) == _pivots(other)
+    flanks = defaultdict(set)
+    for pivot, before, after in _flanks(other, every_word=alike):
+        flanks[pivot].add((before, after))
     return any(
-        pivot == their_pivot and (before - after) & (their_after - their_before) and after & their_before
-        for pivot, before, after in _flanks(one)
-        for their_pivot, their_before, their_after in flanks
+        (before - after) & (their_after - their_before) and after & their_before
+        for pivot, before, after in set(_flanks(one, every_word=alike))
+        for their_before, their_after in flanks[pivot]
     )
 
 
 def _names(tokens: Iterable[Token]) -> frozenset[str]:
-    return frozenset(token.name for token in tokens if token.role in ("word", "number", "side"))
+    named = (token for token in tokens if token.role not in ("pivot", "mood") and token.name != OUTCOME)
+    return frozenset(token.role if token.role == "denial" else token.name for token in named)
 
 
-def _flanks(content: Content) -> Iterator[tuple[str, frozenset[str], frozenset[str]]]:
+def _pivots(content: Content) -> set[str]:
+    return {token.name for clause in content.clauses for token in clause if token.role == "pivot"}
+
+
+def _flanks(content: Content, *, every_word: bool) -> Iterator[tuple[str, frozenset[str], frozenset[str]]]:
+    """What stands on either side of each pivot: in its clause, or for one of several IDs or numbers, in the text."""
     for clause in content.clauses:
         for at, token in enumerate(clause):
-            if token.role == "pivot":
-                yield token.name, _names(clause[:at]), _names(clause[at:])
+            if token.name != OUTCOME and (every_word or token.role == "pivot"):
+                yield token.name, _near(clause, at, -1), _near(clause, at, 1)
+    whole = tuple(token for clause in content.clauses for token in clause)
+    numbers = [at for at, token in enumerate(whole) if token.role == "number"]
+    for at in [*(numbers if len(numbers) > 1 else ()), *(at for at, token in enumerate(whole) if token.name == _ID)]:
+        yield whole[at].name, _near(whole, at, -1), _near(whole, at, 1)
+
+
+def _near(tokens: tuple[Token, ...], at: int, side: int) -> frozenset[str]:
+    return _names(tokens[at + 1 : at + 1 + _FLANK] if side > 0 else tokens[max(at - _FLANK, 0) : at])

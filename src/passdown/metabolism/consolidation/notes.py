@@ -15,6 +15,7 @@ from passdown.memories.importance import Scorer
 from passdown.memories.jobs import attention
 from passdown.memories.jobs.jobs import Job, Reader
 from passdown.memories.jobs.rules import Rules, any_of
+from passdown.memories.strength import CHATTER
 from passdown.memories.writing import SUPERSEDED
 from passdown.metabolism.consolidation import series
 from passdown.metabolism.consolidation.causes import Causes
@@ -118,7 +119,7 @@ class Notes:
         self.causes = Causes(self.phrasing, self.contents)
         self._statements = Statements(self.phrasing, language, self.contents)
         self._faults = {word for each in self.phrasing.words("countable") for word in self.contents.of(each).words}
-        self._retelling = self.phrasing.any_of("retelling")
+        self._retelling, self._condition = self.phrasing.any_of("retelling"), self.phrasing.any_of("conditions")
         self._order = re.compile(any_of(set(rules.words("other_prefixes")) - {"sop"}) + r"[-_]?[a-z]?\d")
         self._over = re.compile(any_of(word for word, name in self.phrasing.groups().items() if name == OUTCOME))
 
@@ -151,15 +152,15 @@ class Notes:
                 note.file(name, each.value)
         if note.standing:
             if memory.kind == "episode":
-                self._file_episode(note, content)
+                self._file_episode(note, content, row.importance)
             _file_words(note, content)
         return note
 
-    def _file_episode(self, note: Note, content: Content) -> None:
+    def _file_episode(self, note: Note, content: Content, given: float | None) -> None:
         memory, tells = note.memory, not (note.reply or "?" in content.moods)
         if tells and memory.dated and note.job and note.tools:
             self._file_job(note, note.job)
-        elif tells and memory.dated and memory.thread is None:
+        elif tells and memory.dated and memory.thread is None and not self._is_chatter(memory, given):
             note.file(series.named(series.ENTITY, memory.user, ""), Event("", False, []))
         if memory.thread is not None:
             amounts = content.numbers and any(each.unit for each in quantities.find(memory.text[:LONGEST]))
@@ -167,9 +168,13 @@ class Notes:
             name = series.named(series.THREAD, memory.user, memory.thread, (memory.position or 0) // _TURNS)
             note.file(name, points * tells)
 
+    def _is_chatter(self, memory: Memory, given: float | None) -> bool:
+        return not memory.about and self._scorer.score(memory, given=given).category == CHATTER
+
     def _file_job(self, note: Note, job: Job) -> None:
         user, text = note.memory.user, note.memory.text
-        found = dict(islice(attention.signatures(job), _MOST_TROUBLES))
+        real = (each for each in attention.signatures(job) if not self._condition.search(each[1].text))
+        found = dict(islice(real, _MOST_TROUBLES))
         remedy = self.remedies.of(job) if found else None
         closing = job.has_fault and not job.wording.labelled
         closing = closing and all(self._over.search(phrase.text) for phrase in found.values())
