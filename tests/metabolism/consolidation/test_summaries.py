@@ -48,6 +48,13 @@ def test_an_insight_counts_jobs_and_their_fixes_and_cites_them(mem):
     assert [link.other.id for link in mem.links.of("WO-0", "source_of")] == [found.id]
 
 
+def test_an_alarm_that_comes_back_hours_later_is_merged_and_still_counted(quick):
+    for at in ("01T08:00", "01T08:20", "01T19:00", "02T08:00"):
+        quick.remember("ETCH-03 RF alarm", at=f"2025-03-{at}")
+    assert insight(quick).startswith("ETCH-03: 3 RF alarms")
+    assert quick.links.route(list(quick.memories(kind="episode"))[2]).action == "NOOP"
+
+
 def test_a_day_of_chatter_leaves_no_summary_and_nothing_active(quick, clock):
     praise, meals = ("nice", "great", "good", "awesome"), ("weather", "lunch", "coffee", "chat")
     quick.remember_many({"text": f"{word} {thing}"} for word in praise for thing in meals)

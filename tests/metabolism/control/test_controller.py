@@ -142,3 +142,13 @@ def test_a_refused_order_changes_nothing(open_store, given, named):
     with pytest.raises(passdown.InvalidInput, match=named):
         mem.controller.direct(**given)
     assert mem.ledger.head() == head
+
+
+def test_a_second_cycle_with_nothing_new_is_no_round(mem):
+    mem.remember("ETCH-03 RF alarm")
+    rounds = []
+    for _ in range(3):
+        mem.maintain()
+        mem.facts.set("ETCH-03", "cycles", str(len(rounds)))
+        rounds.append(mem.controller.status().rounds)
+    assert rounds == [1, 1, 1]

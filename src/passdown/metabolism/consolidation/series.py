@@ -36,7 +36,7 @@ _DELETE = delete(series).where(mine(series), among(series.c.entry))
 
 def _has_link(relation: str) -> Any:
     memory = func.substr(series.c.entry, literal_column(str(_NAME + _TIME + 1)))
-    found = select(links.c.held).where(mine(links), links.c.memory == memory, links.c.relation == relation)
+    found = select(links.c.reason).where(mine(links), links.c.memory == memory, links.c.relation == relation)
     return found.limit(1).scalar_subquery().label(relation)
 
 
@@ -69,9 +69,10 @@ class Entry(str):
 class Member(NamedTuple):
     entry: Entry
     detail: Any
-    repeats: bool = False
-    resolves: bool = False
-    extends: bool = False
+    repeats: str | None = None
+    """This and the next two are the reason of its link of that name, if it has one."""
+    resolves: str | None = None
+    extends: str | None = None
 
 
 def named(kind: str, *shared: object) -> str:
@@ -122,7 +123,4 @@ def during(
 
 
 def _members(rows: Iterable[Any]) -> list[Member]:
-    return [
-        Member(Entry(entry), detail and json.loads(detail), *[flag is not None for flag in flags])
-        for entry, detail, *flags in rows
-    ]
+    return [Member(Entry(entry), detail and json.loads(detail), *reasons) for entry, detail, *reasons in rows]

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import zip_longest
 from typing import NamedTuple
 
 from passdown.memories.jobs import attention
@@ -24,6 +25,8 @@ MOST_SOURCES = 100
 """A summary cites all that it counts. Beyond this it says "at least"."""
 _MOST_READ = 3 * MOST_SOURCES
 """Repeats included."""
+_LULL = series.DAY // 6
+"""A merged repeat that comes after so long a silence is another occurrence."""
 _MOST_WEIGHED, _AT_ONCE = 12, 3
 _LISTED, _QUOTED, _LONGEST_QUOTE = 3, 3, 160
 _GROWTH = {"trouble": 10, "entity": 4}
@@ -103,7 +106,7 @@ class Summaries:
             if not newest[0].repeats and newest[-1].entry.at < (first := max(first, newest[0].entry.at - reach)):
                 return [], True
             read = series.during(transaction, topic.name, first, last, _MOST_READ)
-        members = [each for each in read if topic.grain == "conversation" or not each.repeats]
+        members = read if topic.grain == "conversation" else list(_events(read))
         within = [each for each in members if each.entry.at >= members[0].entry.at - reach]
         whole = len(read) < _MOST_READ or len(within) < len(members)
         return within[:MOST_SOURCES], whole and len(within) <= MOST_SOURCES
@@ -202,9 +205,16 @@ class Summaries:
         return say(language, "quotes", quotes=say(language, "joint").join(ordered)) if quoted else ""
 
 
+def _events(members: Sequence[Member]) -> Iterator[Member]:
+    """Of members that come newest first, those that do more than repeat another."""
+    for member, earlier in zip_longest(members, members[1:]):
+        if not member.repeats or (member.repeats == "same" and earlier and member.entry.at - earlier.entry.at >= _LULL):
+            yield member
+
+
 def _is_a_sequel(member: Member) -> bool:
     """Whether it only adds to another record of its fault, or reports the end of that."""
-    return member.extends or (member.resolves and bool(member.detail[1]))
+    return bool(member.extends or (member.resolves and member.detail[1]))
 
 
 def _language(text: str) -> str:

@@ -6,12 +6,13 @@ from dataclasses import asdict, astuple, dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy import bindparam, delete, func, select, update
 
 from passdown import checks
 from passdown.checks import to_json
 from passdown.errors import InvalidInput
 from passdown.ledger.chain import Head
+from passdown.metabolism import uses
 from passdown.metabolism.control import regulation
 from passdown.metabolism.control.directions import Directions, tell
 from passdown.metabolism.control.loop import Aim, Loop, Reading
@@ -22,6 +23,7 @@ from passdown.metabolism.policies import Policies
 from passdown.parts import Parts
 from passdown.stateful import Outcome, Stateful
 from passdown.storage.database import Transaction, mine
+from passdown.storage.tables import memories
 from passdown.storage.tables.control import observations
 from passdown.storage.tables.life import policies
 
@@ -33,6 +35,7 @@ _SAVE = (
     .values(at=bindparam("to_at"), block=bindparam("to_block"), seen=bindparam("to_seen"))
 )
 _TRIM = delete(observations).where(mine(observations), observations.c.number <= bindparam("last"))
+_LAST_WRITE = select(func.max(memories.c.seq)).where(mine(memories))
 _CHANGES = (
     select(policies.c.recorded, policies.c.reason)
     .where(mine(policies), policies.c.changed_by == "controller")
@@ -81,7 +84,7 @@ class _State(NamedTuple):
     spoke: bool = False
     """Whether a session has had a round since the last `maintain`."""
     mark: int = 0
-    """Memories and uses at the last `maintain`."""
+    """Grows with each write and use. As of the last `maintain`."""
     stored: bool = False
 
 
@@ -179,8 +182,9 @@ class Controller(Stateful):
             return Outcome()
         self._maintained = head
         with self._parts.database.read() as transaction:
-            state, figures = self._load(transaction), self._life.figures()
-        mark = figures.active + figures.dormant + figures.uses
+            state = self._load(transaction)
+            # From the ledger: what has been scored grows later in this cycle, and would make the next one a round too.
+            mark = (transaction.rows(_LAST_WRITE)[0][0] or 0) + uses.totals(transaction)[0]
         if not (state.spoke or state.loop.waiting or mark != state.mark):
             return Outcome()
         with self._parts.database.write() as transaction:
