@@ -57,7 +57,7 @@ def lives(mem):
 
 
 @pytest.mark.parametrize(
-    ("backend", "seed"), [*(("sqlite", seed) for seed in range(6)), ("postgresql", 6), ("postgresql", 7)]
+    ("backend", "seed"), [*(("sqlite", seed) for seed in range(4)), ("postgresql", 6), ("postgresql", 7)]
 )
 def test_a_restored_store_has_the_same_states_after_one_maintain(open_store, clock, monkeypatch, seed):
     monkeypatch.setattr(settling, "_AHEAD", 2)

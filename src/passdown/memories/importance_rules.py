@@ -103,7 +103,7 @@ class Rules:
 
     def _forms(self, words: Iterable[str]) -> list[Form]:
         """Each word, with the pack's synonyms of it."""
-        forms = []
+        forms: list[Form] = []
         for word in words:
             concepts = self._pack.vocabulary.concepts(word)
             forms += concepts[0].forms if len(concepts) == 1 and concepts[0].kind == "phrase" else [form_of(word)]

@@ -111,7 +111,7 @@ def test_a_cycle_that_is_cut_short_is_finished_by_the_next(quick, monkeypatch):
     assert quick.get(old).state == "retired"
 
 
-def test_a_cycle_reads_no_more_in_a_store_with_a_longer_history(mem, rows_read):  # noqa: F811
+def test_a_cycle_reads_no_more_in_a_store_with_a_longer_history(mem, backend, sql, rows_read):  # noqa: F811
     def write(days):
         mem.remember_many(
             {"text": TEXTS[n % 8].replace("03", f"0{n % 3}"), "at": date(1990, 1, 1) + timedelta(n)} for n in days
@@ -122,11 +122,13 @@ def test_a_cycle_reads_no_more_in_a_store_with_a_longer_history(mem, rows_read):
     for start, end in ((0, 120), (145, 960)):
         write(range(start, end))
         part.maintain()
+        if backend == "postgresql":  # as autovacuum would; until then it keeps the plans made for a tiny table
+            sql("ANALYZE")
         write(range(end, end + 25))
         rows_read.clear()
         part.maintain()
         costs.append(sum(rows_read))
-    assert 0 < costs[1] < 2 * costs[0]
+    assert 0 < costs[1] < min(2 * costs[0], 25 * 1000)
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ def is_all_clear(job: Job) -> bool:
 def names_ref(later: Job, earlier: Job) -> bool:
     ref = earlier.memory.ref
     # A sheet's row number would be found in any reading.
-    if not ref or (ref.isdigit() and len(ref) < 5):
+    if not ref or (ref.isdigit() and len(ref) < 5) or fold(ref) not in fold(later.memory.text):
         return False
     return re.search(rf"(?<![a-z0-9]){re.escape(fold(ref))}(?![a-z0-9]|[-_]\d)", fold(later.memory.text)) is not None
 
