@@ -12,7 +12,7 @@ demo: .venv/has-passdown
 	@echo "To have the passdown command in this shell, first run: . $(BIN)/activate"
 
 test: .venv/has-tools
-	$(WITH_POSTGRES) $(BIN)/pytest --numprocesses auto
+	$(WITH_POSTGRES) $(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: .venv/has-tools
 	$(BIN)/ruff check .

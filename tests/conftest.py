@@ -59,6 +59,9 @@ def postgres():
     if not servers.programs():
         pytest.skip("PostgreSQL is not installed")
     with servers.PostgreSQL() as server:
+        # Or it would gather statistics at a moment of its own choosing, and change a plan in the middle of a test.
+        server.as_superuser("ALTER SYSTEM SET autovacuum = off")
+        server.as_superuser("SELECT pg_reload_conf()")
         yield server
 
 
@@ -83,21 +86,23 @@ def used_schemas():
 
 @pytest.fixture
 def from_nothing(request):
-    """Migrating takes longer than most tests, so only those about storage, or that reach behind the store, do it."""
-    return request.path.parent.name in ("storage", "operating", "formats") or "sql" in request.fixturenames
+    """Migrating takes longer than most tests, so only those about storage, or that look behind the store, do it."""
+    looks_behind = {"sql", "rows_read"} & set(request.fixturenames) or request.node.get_closest_marker("from_nothing")
+    return bool(looks_behind) or request.path.parent.name in ("storage", "operating", "formats")
 
 
 @pytest.fixture
 def target(backend, request, tmp_path, from_nothing, used_schemas):
     """Where the test's store lives."""
     if backend == "sqlite":
-        yield tmp_path / "plant.db"
-    elif from_nothing:
-        yield request.getfixturevalue("postgres").new_store()
-    else:
-        server = request.getfixturevalue("postgres")
-        yield (url := server.emptied(used_schemas.pop()) if used_schemas else server.new_store())
-        used_schemas.append(url)
+        return tmp_path / "plant.db"
+    if from_nothing:
+        return request.getfixturevalue("postgres").new_store()
+    server = request.getfixturevalue("postgres")
+    if len(used_schemas) == 40:  # deleted rows pile up
+        used_schemas.clear()
+    used_schemas.append(server.emptied(used_schemas[-1]) if used_schemas else server.new_store())
+    return used_schemas[-1]
 
 
 @pytest.fixture

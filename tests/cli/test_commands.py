@@ -72,7 +72,7 @@ def test_a_store_moves_by_export_and_restore_with_its_head_unchanged(run):
     piped = run("export", "--db", "copy.db")
     assert run("restore", "-", "--tenant", "back", "--json", input=piped)["head"] == head
     assert run("backup", "backup.db", "--json")["head"] == head
-    assert "Pack:      fab" in run("status", "--db", "backup.db")
+    assert "Pack:       fab" in run("status", "--db", "backup.db")
     assert run("reindex") == "Indexed 1 memories.\n"
 
 

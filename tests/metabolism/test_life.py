@@ -144,7 +144,7 @@ def test_an_open_alarm_does_not_fade_until_a_record_closes_it(mem, newest_first)
         {"text": "ETCH-03 RF alarm, waiting for parts", "at": "2025-02-01", "ref": "closed later"},
         {"text": "ETCH-04 氦漏报警，等待备件", "at": "2025-02-01", "ref": "by wording"},
         {"text": "CVD-01 heater fault", "at": "2024-01-01", "meta": {"status": "Open"}, "ref": "by status"},
-        {"text": "CVD-02 heater fault, waiting for parts", "at": "2024-01-01", "ref": "too long ago"},
+        {"text": "CVD-02 replace the door handle, waiting for parts", "at": "2024-01-01", "ref": "too long ago"},
         {"text": "waiting for the shuttle bus", "at": "2025-02-01", "ref": "talk"},
         {"text": "ETCH-03 RF alarm cleared", "at": "2025-02-03", "ref": "closer"},
     ]
@@ -305,3 +305,13 @@ def test_a_preview_changes_nothing_and_comes_true(open_store, clock, capacity):
     after = {each.id for each in mem.memories(state="active", user="ENG001")}
     assert {each.id for each in preview.memories} == before - after != set()
     assert (preview.active, preview.fading, preview.waking) == (len(after), len(before - after), len(after - before))
+
+
+def test_an_open_alarm_lasts_for_years_and_other_open_work_lapses(open_store, clock):
+    mem = open_store(":memory:")
+    alarm, chore = map(mem.remember, ["ETCH-03 真空报警尚未解除", "CVD-07 replace the door handle, waiting for parts"])
+    mem.maintain()
+    clock.advance(days=1000)
+    mem.maintain()
+
+    assert (mem.get(alarm).state, mem.get(chore).state) == ("active", "dormant")

@@ -1,11 +1,14 @@
 """The database's own count of its work shows that runs and mining do not read the whole history."""
 
+import pytest
+
 from passdown.ledger.chain import Change
 from tests.storage.test_costs import rows_read  # noqa: F401
 
 RUNS = 1500
 
 
+@pytest.mark.from_nothing
 def test_a_run_and_its_mining_read_a_few_rows_however_many_runs_there_were(mem, equip, request):
     log, procedures = mem._parts.log, equip(mem, set_price={"approval": True}).procedures
     began = {"procedure": "read_price", "version": None, "user": "ENG001", "thread": None, "key": "k"}

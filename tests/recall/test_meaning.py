@@ -110,3 +110,15 @@ def test_the_result_says_when_it_is_by_words_alone(open_store):
 
     assert [hit.memory.text for hit in hits] == ["fan juddering"]
     assert "words alone" in hits.degraded
+
+
+def test_a_context_and_an_answer_have_the_record_that_says_it_in_another_language(mem):
+    mem.remember("PUMP-03 reducer juddering at speed", ref="WO-1")
+    mem.remember("PUMP-30 juddering", ref="WO-2")
+    mem.remember("PUMP-03 juddering again", ref="MINE", user="ENG002")
+    mem.remember("lunch is at noon", ref="WO-3")
+
+    for question, refs in [("牙箱哆嗦怎么处理的？", {"WO-1", "WO-2"}), ("PUMP-03 上次哆嗦是什么时候？", {"WO-1"})]:
+        answer = mem.session("ENG001", thread=question).ask(question)
+        assert {each.ref for each in mem.context(question).citations} == refs
+        assert {each.ref for each in answer.citations} == refs and "意思相近" in answer.text

@@ -42,8 +42,6 @@ def test_an_ordinary_call_reads_a_few_rows_however_many_there_are(open_store, sq
         )
 
     mem = open_store()
-    if statistics != "fixed":  # or it might gather its own in the middle of the load
-        sql("ALTER TABLE memories SET (autovacuum_enabled = false)")
     if statistics == "of another tenant":
         filled(open_store(tenant="other"))
         sql("ANALYZE")

@@ -42,6 +42,7 @@ class Recalled:
         self._elsewhere, self._slot_of = cache(self._other_entity), cache(self._slot_taken_by)
         self._asks_denial = any(clause.negated for clause in clauses.split(request.query))
         self._seen, self._said = set(shown), dict[object, str]()
+        self._alike: list[Memory] = []
         self.memories: list[Memory] = []
         self.items: list[Item] = []
         self.dropped: list[Dropped] = []
@@ -61,6 +62,7 @@ class Recalled:
         for memory in self._pinned():
             if self._is_standing_note(memory) or self._topic.is_met_by(self._terms(memory), known):
                 self._add(memory, urgent=True)
+        self._alike = self._by_meaning(entities)
         for kinds, found in zip(groups, anywhere, strict=True):
             self._gather(kinds, entities, found, known)
 
@@ -98,7 +100,7 @@ class Recalled:
         if not self._topic.is_vague:  # then they are only padding, for which nothing dormant is volunteered
             latest = [memory for memory in latest if memory.state != "dormant"]
         turns = 0
-        for memory in [*own, *general, *latest[:most], *similar]:
+        for memory in [*own, *general, *(each for each in self._alike if each.kind in kinds), *latest[:most], *similar]:
             turns += is_turn(memory) and memory.id not in self._seen
             if is_turn(memory) and turns > _A_FEW:
                 self._drop(memory, "enough of the user's own words are shown")
@@ -107,6 +109,25 @@ class Recalled:
             self._drop(memory, self._elsewhere(memory))
         for memory in anywhere:
             self._drop(memory, "shares too little with the query")
+
+    def _by_meaning(self, entities: Sequence[str]) -> list[Memory]:
+        """With vectors: what says the same in other words, or in another language."""
+        if self._topic.is_vague or not self._parts.vectors.enabled:
+            return []
+        request = self._request
+        given: FilterArguments = {"evidence": True, **request.filters}
+        if request.period and request.then:
+            given["at"] = request.then
+        # Whole words embed better than a topic that has had its framing cut out.
+        text = request.query[: checks.MAX_QUERY] if not (request.named or request.period) else self._topic.text
+        about = checks.names(given.get("about"), "about")
+        scopes = [[*about, name] for name in entities[:_A_FEW]] + [[*about]]
+        found = (self._parts.recall.alike(text, {**given, "about": each}, self._k) for each in scopes)
+        # "No leaks found" is near to a leak in meaning, and is no evidence of one.
+        return [each for each in _in_turn(found) if not (self._elsewhere(each) or self._only_denies(each))]
+
+    def _only_denies(self, memory: Memory) -> bool:
+        return self._topic.touches(terms_of(memory.text)) and not self._topic.touches(self._terms(memory))
 
     def _matching(self, kinds: list[str], name: str | None) -> list[Memory]:
         if not self._topic.words:

@@ -7,6 +7,7 @@ from sqlalchemy import bindparam, select
 
 from passdown.glossary import Language
 from passdown.memories.drafts import digest
+from passdown.memories.importance import Scorer
 from passdown.memories.jobs import attention
 from passdown.memories.jobs.jobs import Job, Reader
 from passdown.memories.jobs.rules import Rules
@@ -17,7 +18,9 @@ from passdown.records import FilterArguments, Memory
 from passdown.storage.database import among, mine
 from passdown.storage.tables.life import vitals
 from passdown.text.folding import key
+from passdown.text.times import LATEST
 
+ALARM = "alarm"
 _CLOSERS = 30
 """How many open records of a tool are held against one that may close them, and the other way round."""
 _QUERY = 300
@@ -44,11 +47,15 @@ class Alarms:
 
     def opening(self, memory: Memory, at: int, now: int, *, is_late: bool) -> Opening:
         """`is_late`: something about a later time was written before it, as in a sheet with its newest row first."""
-        if at + max(self._days.values()) * DAY <= now or not self._reader.may_be(memory, "open"):
+        if not self._reader.may_be(memory, "open"):
             return Opening()
         job = self._reader.job(memory)
-        until = at + int(self._days[job.status is not None] * DAY)
-        if job.state != "open" or until <= now or not job.is_work:
+        if job.state != "open" or not job.is_work:
+            return Opening()
+        # An alarm stays open for good. Other work lapses as in a brief: old sheets are full of it, and never close it.
+        is_alarm = Scorer.of(self._language).score(memory).category == ALARM
+        until = LATEST if is_alarm else at + int(self._days[job.status is not None] * DAY)
+        if until <= now:
             return Opening()
         if is_late and (closer := self._earlier_closer(job)):
             return Opening(closer=closer)

@@ -241,6 +241,7 @@ def test_without_the_extension_the_search_is_local_and_health_says_what_to_do(op
     assert (mem.health().ok, mem.health().vectors["search"]) == (True, "pgvector")
 
 
+@pytest.mark.from_nothing
 def test_catching_up_and_searching_read_what_changed_not_the_store(open_store, backend, large, monkeypatch):
     chance = np.random.default_rng(1)
     mem = open_store(embedder=lambda texts: chance.standard_normal((len(texts), 4)))
