@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import BigInteger, Column, Double, Index, Select, Text, bindparam, select
+from sqlalchemy import BigInteger, BindParameter, Column, Double, Index, Select, Text, bindparam, select
 
 from passdown.storage.statements import mine
 from passdown.storage.tables.columns import derived, json, sparse, state
@@ -101,7 +101,8 @@ life_progress = derived(
 def last_with(column: Column[str]) -> Select[Any]:
     """The last row that has `wanted` in an indexed column."""
     # Given an equality, PostgreSQL may walk back through all the tenant's rows. A range holds it to the index.
-    table, wanted = column.table, bindparam("wanted")
+    table = column.table
+    wanted: BindParameter[str] = bindparam("wanted")
     return (
         select(table)
         .where(mine(table), column.between(wanted, wanted))
