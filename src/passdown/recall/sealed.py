@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache, partial
+from json.encoder import encode_basestring
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ LAYOUT = f"{documents.VERSION}.{analyzer.VERSION}"
 
 _CHECKPOINT = "#?checkpoint"
 _WRITER_BYTES = 64_000_000
-_JSON = "{" + "".join(f'"{name}":%d,' for name in Traits._fields) + '"words":"%s","tags":%s,"recorded":%d,"until":%d}'
+_JSON = "{" + "".join(f'"{name}":%d,' for name in Traits._fields) + '"words":"%s","tags":[%s],"recorded":%d,"until":%d}'
 _as_traits = partial(tuple.__new__, Traits)
 
 
@@ -74,7 +75,8 @@ def extend(index: tantivy.Index, start: Checkpoint, added: Iterable[Document], h
             if document.replaces and start.documents:
                 writer.delete_documents_by_term("number", document.traits.number)
             # No term has a quote, a backslash or a control character.
-            writer.add_json(_JSON % (*document.traits, document.words, to_json(document.tags), *document[3:5]))
+            tags = ",".join(map(encode_basestring, document.tags))
+            writer.add_json(_JSON % (*document.traits, document.words, tags, *document[3:5]))
             count, length = count + 1, length + document.traits.length
             if not earliest <= (at := document.traits.at) <= latest:
                 earliest, latest = min(earliest, at), max(latest, at)
