@@ -159,3 +159,12 @@ def test_an_export_piped_as_utf_16_restores(run):
     run("remember", "气压异常")
 
     assert run("restore", "-", "--tenant", "copy", "--json", input=run("export").encode("utf-16"))["events"] == 3
+
+
+def test_recall_says_when_it_could_not_search_by_meaning(run, monkeypatch):
+    run("remember", "pump seal leak")
+    monkeypatch.setattr("passdown.models.embedders.Local.call", lambda *given, **more: 1 / 0)
+    done = CliRunner().invoke(app, ["recall", "pump", "--semantic"])
+
+    assert "pump seal leak" in done.stdout
+    assert "passdown: " in done.stderr and "words alone" in done.stderr

@@ -45,6 +45,8 @@ def recall(
             user=user,
             source=source,
         )
+    if hits.degraded:
+        call.note(f"passdown: {hits.degraded}")
     entries = [
         describe(hit.memory, _SHOWN)
         + ("\n    " + "  ".join(f"{part} {score:.2f}" for part, score in hit.why.items()) if explain else "")
