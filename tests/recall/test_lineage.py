@@ -13,6 +13,8 @@ def test_a_summary_follows_its_sources_and_hides_none(mem):
     assert [hit.memory.ref for hit in hits] == ["N2", "N1", "N0", "S"]
     assert hits[-1].score < hits[-2].score
     assert found(mem, "chiller leak", k=2) == ["N2", "N1"]
+    assert found(mem, "chiller leak", order="latest") == found(mem, None) == ["N2", "N1", "N0", "S"]
+    assert found(mem, "chiller leak", order="latest", k=1) == ["N2"]
     assert found(mem, "thrice") == found(mem, "chiller leak", kind="summary") == ["S"]
 
 

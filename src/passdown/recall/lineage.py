@@ -59,6 +59,15 @@ def with_links(reading: Reading, chosen: Chosen, links: list[Linked], may_join: 
     return list(found.values())
 
 
+def digests_last(reading: Reading, choose: Callable[[], Chosen], k: int) -> Chosen:
+    """For an order by time, in which a summary is as new as its last source: it only fills a place that is left."""
+    chosen = choose()
+    if digests := [each for each in chosen if is_digest(each[0])]:
+        reading.digests = False
+        chosen = choose() + digests
+    return chosen[:k]
+
+
 def below_sources(reading: Reading, query: Query, digests: Chosen, plain: Chosen) -> Chosen:
     """Each summary that may be shown among these other hits: after every source of it that the query's words match."""
     shown, kept = {ranked.traits.number: ranked.total for _, ranked in plain}, []

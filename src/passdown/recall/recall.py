@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from passdown import checks
 from passdown.glossary import Glossary, Language
-from passdown.recall import choosing, filters, query
+from passdown.recall import choosing, filters, lineage, query
 from passdown.recall.documents import ENTITY, Traits, meta_tag
 from passdown.recall.index import Index
 from passdown.recall.query import Query
@@ -58,17 +59,18 @@ class Recall:
             if k == 0 or (_blank(text) and text is not None):
                 return []
             if text is None:
-                return [_hit(*each) for each in choosing.take(reading, choosing.newest(reading), k, by)]
+                newest = partial(choosing.take, reading, choosing.newest(reading), k, by)
+                return [_hit(*each) for each in lineage.digests_last(reading, newest, k)]
             asked = Query(text, language, reading.view, reading.moment)
             if asked.is_wordless:
                 return [_hit(*each) for each in choosing.literally(reading, text, k, by)]
             sense = self._meaning(probe, text, asked, reading)
             if order == "latest":
-                chosen = choosing.by_recency(reading, asked, k, by, sense)
+                chosen = lineage.digests_last(reading, partial(choosing.by_recency, reading, asked, k, by, sense), k)
             else:
                 chosen = choosing.by_relevance(reading, asked, language.vocabulary, k, by, sense)
         hits = [hit for memory, ranked in chosen if (hit := _checked_hit(memory, ranked, asked, language))]
-        return sorted(hits, key=attrgetter("memory.at" if order == "latest" else "score"), reverse=True)
+        return hits if order == "latest" else sorted(hits, key=attrgetter("score"), reverse=True)
 
     def alike(self, text: str, given: FilterArguments, k: int) -> list[Memory]:
         """Those that really match in meaning, whatever their words, newest first. It takes vectors."""
