@@ -59,6 +59,12 @@ def one_of(value: object, choices: Collection[str], what: str) -> str:
     return value
 
 
+def flag(value: object, what: str) -> bool:
+    if not isinstance(value, bool):
+        raise InvalidInput(f"{what} must be True or False; got {value!r:.60}")
+    return value
+
+
 def whole_number(value: object, what: str, least: int = 0) -> int:
     if isinstance(value, bool) or not isinstance(value, int) or not least <= value < 2**62:
         raise InvalidInput(f"{what} must be a whole number, {least} or more; got {value!r:.60}")

@@ -4,12 +4,12 @@ from passdown.assistant import wording
 from passdown.assistant.desk import INSTANT, Desk
 from passdown.assistant.finding import Scope
 from passdown.assistant.orders import Statement
-from passdown.assistant.question import Question, is_chinese
+from passdown.assistant.question import Question
 from passdown.assistant.reply import Reply, clipped, day
 from passdown.assistant.topic import Topic
 from passdown.records import FilterArguments, Memory
 from passdown.text import periods
-from passdown.text.folding import fold, key
+from passdown.text.folding import fold, is_chinese, key
 from passdown.text.sentences import sentences
 
 _CANDIDATES, _ALSO, _REMEMBERED = 12, 2, 3

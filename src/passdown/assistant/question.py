@@ -9,7 +9,7 @@ from passdown.assistant import cues, names
 from passdown.assistant.lexicon import ACTION, FAULT, MEASURE, Lexicon
 from passdown.assistant.names import Known, Name
 from passdown.text import periods, quantities
-from passdown.text.folding import CJK, fold, narrow
+from passdown.text.folding import CJK, fold, is_chinese, narrow
 from passdown.text.periods import Period
 from passdown.text.sentences import is_question
 from passdown.text.vocabulary import Vocabulary
@@ -19,7 +19,6 @@ _READ = 1000
 """Characters at the end of a long message in which its question is looked for."""
 _MOST_NAMES, _MOST_QUESTIONS = 12, 3
 
-_CHINESE = re.compile(f"[{CJK}]")
 _SMALL_TALK = {
     "hello": r"(?:hi|hello|hey|good (?:morning|afternoon|evening)|morning|how are you(?: doing)?(?: today)?"
     r"|how's it going)(?: there| passdown)?|[你您]好[啊呀吗]?|早上?好?|[下中]午好|晚上好|嗨|在吗",
@@ -160,10 +159,6 @@ def each_asked(text: str) -> list[str]:
     asked = [each.strip() for each in re.findall(r"[^?？]+[?？]*", text[: _READ + 1]) if each.strip()]
     several = 1 < len(asked) <= _MOST_QUESTIONS and len(text) <= _READ and not narrow(text).lstrip().startswith("/")
     return asked if several and all(is_question(each.rstrip("?？")) for each in asked) else [text]
-
-
-def is_chinese(text: str) -> bool:
-    return _CHINESE.search(text) is not None
 
 
 def _without_anchor(words: str, lexicon: Lexicon) -> tuple[str, tuple[str, str] | None]:

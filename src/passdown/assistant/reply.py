@@ -12,12 +12,12 @@ from pathlib import Path
 from string import Template
 
 from passdown.assistant.desk import Desk
-from passdown.assistant.question import Question, is_chinese
+from passdown.assistant.question import Question
 from passdown.errors import InvalidInput
 from passdown.records import Answer, Citation, Fact, Memory
 from passdown.sessions.turns import is_turn
 from passdown.text import quantities
-from passdown.text.folding import fold
+from passdown.text.folding import fold, is_chinese
 from passdown.text.periods import Period
 
 LANGUAGES = ("en", "zh")

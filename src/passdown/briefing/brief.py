@@ -8,14 +8,14 @@ from passdown.briefing import changes
 from passdown.briefing.entries import Brief, FactChange, Item, Recurrence, ToolBrief
 from passdown.briefing.gathering import Gathering
 from passdown.briefing.period import Period, period_of
-from passdown.briefing.rendering import Page, is_chinese
+from passdown.briefing.rendering import Page
 from passdown.errors import InvalidInput
 from passdown.memories.jobs import attention
 from passdown.memories.jobs.jobs import Job, Reader
 from passdown.memories.jobs.rules import Rules
 from passdown.parts import Parts
 from passdown.records import Citation, When
-from passdown.text.folding import key
+from passdown.text.folding import is_chinese, key
 
 __all__ = ["Brief", "write_brief"]
 

@@ -13,18 +13,13 @@ from passdown.importing.identity import is_made_up
 from passdown.memories.jobs.rules import Rules
 from passdown.packs import Pack
 from passdown.records import Citation, Fact
-from passdown.text.folding import CJK, key
+from passdown.text.folding import is_chinese, key
 
 _WIDTH = 200
 """Characters of one record or value that are quoted."""
 _MOST_REFS = 4
-_CHINESE = re.compile(f"[{CJK}]")
 
 Entry = TypeVar("Entry")
-
-
-def is_chinese(text: str) -> bool:
-    return _CHINESE.search(text) is not None
 
 
 class Page:

@@ -50,8 +50,7 @@ class Life(Stateful):
 
     def feedback(self, target: Target, *, useful: bool) -> Memory:
         """What `Store.feedback` does."""
-        if not isinstance(useful, bool):
-            raise InvalidInput(f"useful must be True or False; got {useful!r:.60}")
+        checks.flag(useful, "useful")
         with self._upkeep.sheet() as sheet:
             memory = self._parts.memories.get(target)
             uses.record(self._parts, sheet, memory, useful=useful)

@@ -73,11 +73,6 @@ def read(transaction: Transaction, ids: Collection[str]) -> dict[str, Vital]:
     return {row.id: Vital._make(row) for row in transaction.among(_BY_IDS, ids)}
 
 
-def signs_of(transaction: Transaction, ids: Collection[str]) -> dict[str, Signs]:
-    """Of those that have been scored, as of the last `maintain`."""
-    return {each.id: signs(each) for each in read(transaction, ids).values()}
-
-
 def with_use(vital: Vital, use: Row) -> Vital:
     """With the totals of a row of uses, unless it has those of a later one."""
     if (use.uses, use.doubts) <= (vital.uses, vital.doubts):

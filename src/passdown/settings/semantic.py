@@ -30,8 +30,7 @@ class SemanticSettings:
     """
 
     def _check_semantic(self) -> None:
-        if not isinstance(self.semantic, bool):
-            raise InvalidInput(f"semantic must be True or False; got {self.semantic!r:.60}")
+        checks.flag(self.semantic, "semantic")
         if not isinstance(self.embedding_model, Path):
             checks.optional_name(self.embedding_model, "embedding_model")
         if not isinstance(self.rerank, bool | Path | None):

@@ -41,8 +41,7 @@ class Argument:
         checks.one_of(self.type, [*_TYPES, "any"], "type")
         if self.description != "":
             checks.text(self.description, "description", checks.MAX_QUERY)
-        if not isinstance(self.required, bool):
-            raise InvalidInput(f"required must be True or False; got {self.required!r:.60}")
+        checks.flag(self.required, "required")
         for bound in (self.minimum, self.maximum):
             if bound is not None and not (self.type in ("integer", "number") and _is_number(bound)):
                 raise InvalidInput(f"minimum and maximum are numbers, for an integer or a number; got {bound!r:.60}")

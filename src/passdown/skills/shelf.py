@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Collection, Mapping, Sequence
-from hashlib import sha256
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, select
 
 from passdown.checks import to_json
+from passdown.memories import drafts
 from passdown.storage.database import Transaction, among, mine
 from passdown.storage.tables.skills import skill_layers as layers
 from passdown.storage.tables.skills import skill_outcomes as outcomes
@@ -35,7 +35,7 @@ class Label(NamedTuple):
 
 
 def digest(value: object) -> str:
-    return sha256(to_json(value).encode()).hexdigest()[:32]
+    return drafts.digest(to_json(value))
 
 
 def label(transaction: Transaction) -> Label | None:

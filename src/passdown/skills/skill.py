@@ -107,8 +107,7 @@ class Skill:
         checks.one_of(self.effect, EFFECTS, "effect")
         checks.optional_name(self.permission, "permission")
         for name in ("approval", "repeatable"):
-            if not isinstance(getattr(self, name), bool):
-                raise InvalidInput(f"{name} must be True or False; got {getattr(self, name)!r:.60}")
+            checks.flag(getattr(self, name), name)
         for name in ("run", "before", "compensate", "happened"):
             if not (getattr(self, name) is None or callable(getattr(self, name))):
                 raise InvalidInput(f"{name} must be a function, not {type(getattr(self, name)).__name__}")

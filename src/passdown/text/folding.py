@@ -8,6 +8,11 @@ _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]")
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0002fa1f"
 """For a character class: the scripts that are read as overlapping pairs."""
+_CHINESE = re.compile(f"[{CJK}]")
+
+
+def is_chinese(text: str) -> bool:
+    return _CHINESE.search(text) is not None
 
 
 def narrow(text: str) -> str:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from passdown.text import particulars
 from passdown.text.analyzer import holds_literally, terms
-from passdown.text.folding import CJK, fold, key, narrow
+from passdown.text.folding import CJK, fold, is_chinese, key, narrow
 from passdown.text.particulars import Particular, Stock, days_of
 from passdown.text.vocabulary import Concept, Vocabulary
 from passdown.verifier import arithmetic
@@ -190,7 +190,7 @@ class Check:
         named = [_named_value(source.evidence) for source in sources]
         if all(named) and not any(each.kind == "date" or each.keys in named for each in found):
             yield "unsupported", f"[{sources[0].evidence.mark}] has another value"
-        alike = [source for source in sources if _is_chinese(source.evidence.text) == _is_chinese(claim.folded)]
+        alike = [source for source in sources if is_chinese(source.evidence.text) == is_chinese(claim.folded)]
         if len(alike) < len(sources):
             return  # a translation has other words
         values = [_worded_value(source.evidence) for source in sources]
@@ -285,7 +285,3 @@ def _worded_value(evidence: Evidence) -> str:
 
 def _has(word: Concept, sources: Sequence[Source]) -> bool:
     return any(word.found_in(source.stance.terms) for source in sources)
-
-
-def _is_chinese(text: str) -> bool:
-    return _CHINESE.search(text) is not None

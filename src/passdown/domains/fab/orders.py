@@ -8,7 +8,6 @@ from typing import Any
 from passdown.assistant import names
 from passdown.assistant.finding import Finder, Scope
 from passdown.assistant.lexicon import FAULT
-from passdown.assistant.question import is_chinese
 from passdown.assistant.reply import clipped
 from passdown.assistant.topic import Topic
 from passdown.briefing.gathering import Gathering
@@ -23,6 +22,7 @@ from passdown.memories.memories import Target
 from passdown.parts import Parts
 from passdown.records import Memory
 from passdown.skills.skill import Call, Skill
+from passdown.text.folding import is_chinese
 
 _MOST_LISTED = 5
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]")

@@ -10,7 +10,6 @@ from sqlalchemy import bindparam, delete, func, select, update
 
 from passdown import checks
 from passdown.checks import to_json
-from passdown.errors import InvalidInput
 from passdown.ledger.chain import Head
 from passdown.metabolism import uses
 from passdown.metabolism.control import regulation
@@ -154,7 +153,7 @@ class Controller(Stateful):
             for name in names:
                 checks.one_of(name, ["all", *values_of(policy)], "what is released")
             orders = {
-                "on": None if on is None else flag(on, "on"),
+                "on": None if on is None else checks.flag(on, "on"),
                 "target": None if target is None else checks.whole_number(target, "target", 1),
                 "release": [name for name in told.held if name in names or "all" in names] or None,
                 "hold": list(given) or None,
@@ -237,12 +236,6 @@ class Controller(Stateful):
     @property
     def _life(self) -> Life:
         return self._parts.one(Life)
-
-
-def flag(value: object, what: str) -> bool:
-    if not isinstance(value, bool):
-        raise InvalidInput(f"{what} must be True or False; got {value!r:.60}")
-    return value
 
 
 def _save(transaction: Transaction, state: _State) -> None:

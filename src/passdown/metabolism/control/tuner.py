@@ -14,7 +14,7 @@ from passdown.errors import InvalidInput, NotFound
 from passdown.ledger.chain import Change
 from passdown.memories.strength import Policy
 from passdown.metabolism.control import learning
-from passdown.metabolism.control.controller import Controller, flag
+from passdown.metabolism.control.controller import Controller
 from passdown.metabolism.control.directions import Directions, tell
 from passdown.metabolism.control.learning import Score
 from passdown.metabolism.control.values import values_of, with_values
@@ -80,7 +80,7 @@ class Tuner(Stateful):
                 raise InvalidInput(f"{what} must be at most {most}; got {value}")
         checks.whole_number(seed, "seed")
         checks.optional_name(author, "author")
-        flag(adopt, "adopt")
+        checks.flag(adopt, "adopt")
         from passdown.metabolism.control import history, replay  # they import NumPy
 
         controller = self._parts.one(Controller)
@@ -153,7 +153,7 @@ class Tuner(Stateful):
 
     def automatic(self, on: bool, *, author: str | None = None) -> None:
         """Have `maintain` tune after every 300 new verified uses. It is off until then."""
-        tell(self._parts.log, "automatic", flag(on, "on"), author)
+        tell(self._parts.log, "automatic", checks.flag(on, "on"), author)
 
     def maintain(self) -> Outcome:
         with self._parts.database.read() as transaction:
